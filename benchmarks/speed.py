@@ -1,0 +1,62 @@
+"""Prints how much faster Shaftwise is than its peers, as a Markdown table.
+
+Each module in ``cases`` yields the cases that have a target from ``targets()``, and the rest from
+``others()``. The exit code is 1 if any case falls short.
+"""
+
+import argparse
+import importlib
+import sys
+import time
+from pathlib import Path
+
+from timing import measure
+
+from shaftwise import _core
+
+
+def main() -> int:
+    topics = sorted(path.stem for path in (Path(__file__).parent / "cases").glob("[a-z]*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", nargs="*", help=f"any of {', '.join(topics)}; default: all")
+    parser.add_argument("--all", action="store_true", help="also the cases without a target")
+    parser.add_argument("--match", default="", help="only the cases whose name has this text")
+    parser.add_argument("--seconds", type=float, default=1.5, help="time to spend on each case")
+    parser.add_argument("--cpu-time", action="store_true", help="for a busy machine; one thread")
+    options = parser.parse_args()
+    if _core.DEBUG_BUILD:
+        sys.exit("The Rust core is a debug build. Rebuild it with `maturin develop --release`.")
+    clock = time.process_time if options.cpu_time else time.perf_counter
+
+    print("| Work | Peer | Ours | Peer's | Ratio | Step | Goal | Peak MB | Note |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|---|")
+    short = False
+    for topic in options.topics or topics:
+        module = importlib.import_module(f"cases.{topic}")
+        for group in ["targets", "others"] if options.all else ["targets"]:
+            for case in getattr(module, group, tuple)():
+                if options.match not in case.work:
+                    continue
+                timing = measure(case, budget=options.seconds, clock=clock)
+                missed = timing.ratio < (case.step or 1)
+                short |= missed
+                costs = [timing.ours, timing.theirs]
+                cells = [
+                    case.work,
+                    case.peer,
+                    *(f"{cost:g}" if case.cost else _duration(cost) for cost in costs),
+                    f"{timing.ratio:.2f}x" + (" (short)" if missed else ""),
+                    *(f"{target:g}x" if target else "" for target in [case.step, case.goal]),
+                    f"{timing.peak_bytes / 1e6:.1f}",
+                    case.note(timing.ours) if case.note else "",
+                ]
+                print(f"| {' | '.join(cells)} |", flush=True)
+    return int(short)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+if __name__ == "__main__":
+    sys.exit(main())

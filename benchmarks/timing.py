@@ -1,0 +1,66 @@
+"""Times our code and a peer side by side."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """One piece of work, done by Shaftwise and by a peer."""
+
+    work: str
+    peer: str
+    ours: Callable[[], Any]
+    theirs: Callable[[], Any]
+    agree: Callable[[Any, Any], None]
+    """Given our result and the peer's, raises unless they agree."""
+    step: float | None = None
+    """The ratio that must be reached. Without one, ours must only be no slower."""
+    goal: float | None = None
+    threads: int = 1
+    cost: Callable[[Any], float] | None = None
+    """Where the work is counted and not timed: the count, from a result."""
+    note: Callable[[float], str] | None = None
+    """Given our time in seconds, a remark such as the throughput reached."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    ours: float
+    theirs: float
+    peak_bytes: int
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs / self.ours
+
+
+def _seconds(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, Any]:
+    start = clock()
+    result = call()
+    return clock() - start, result
+
+
+def measure(case: Case, *, budget: float, clock: Callable[[], float]) -> Timing:
+    """The best of alternating runs, for about ``budget`` seconds, after checking the results."""
+    with threadpool_limits(case.threads):
+        tracemalloc.start()
+        result = case.ours()
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        theirs, expected = _seconds(case.theirs, clock)
+        case.agree(result, expected)
+        if case.cost:
+            return Timing(case.cost(result), case.cost(expected), peak_bytes)
+        del result, expected
+        ours = _seconds(case.ours, clock)[0]
+        deadline = time.perf_counter() + budget
+        while time.perf_counter() < deadline:
+            theirs = min(theirs, _seconds(case.theirs, clock)[0])
+            ours = min(ours, _seconds(case.ours, clock)[0], _seconds(case.ours, clock)[0])
+    return Timing(ours, theirs, peak_bytes)

@@ -1,0 +1,52 @@
+# The environment that ./run creates. Its packages mirror those in pyproject.toml, pinned.
+name: shaftwise
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip=26.2
+  - rust=1.96
+  - maturin=1.12
+  - h5py=3.16
+  - ipykernel=7.4
+  - jinja2=3.1
+  - jupytext=1.19
+  - lazy-loader=0.6
+  - matplotlib-base=3.11
+  - nbconvert-core=7.17
+  - numpy=2.5
+  - openpyxl=3.1
+  - packaging=25.0 # Snakemake needs a version below 26.
+  - papermill=2.7
+  - polars=1.44
+  - pooch=1.9
+  - pyarrow=25.0
+  - pydantic=2.14
+  - python-dateutil=2.9
+  - pytorch-cpu=2.13
+  - pyyaml=6.0
+  - rich=15.0
+  - safetensors=0.8
+  - scikit-learn=1.9
+  - scipy=1.18
+  - threadpoolctl=3.7
+  - tqdm=4.70
+  - typer=0.27
+  # For tests and benchmarks
+  - hypothesis=6.170
+  - mypy=1.20
+  - pytest=9.1
+  - pywavelets=1.10
+  - ruff=0.16
+  - pip:
+      - lvm_read==1.26
+      - nptdms==1.14.0
+      - pyuff==2.5.8
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      # For tests and benchmarks
+      - import-linter==2.18
+      - playwright==1.66.1
+      - pytest-xdist==3.8.0
+      - torch-levenberg-marquardt==1.2.3

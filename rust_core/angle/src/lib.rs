@@ -1,0 +1,1 @@
+//! Angular resampling and synchronous averaging.

@@ -1,0 +1,1 @@
+//! Window statistics and wavelet transients.

@@ -1,0 +1,1 @@
+//! Levenberg-Marquardt training of networks with one hidden layer.

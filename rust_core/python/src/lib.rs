@@ -1,0 +1,31 @@
+//! `shaftwise._core`: one submodule for each kernel crate. No numerics live here.
+
+use pyo3::prelude::*;
+
+mod angle;
+mod features;
+mod lm;
+mod runtime;
+mod spectral;
+
+type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
+
+#[pymodule]
+fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
+    core.add("DEBUG_BUILD", cfg!(debug_assertions))?;
+    let submodules: [(&str, Register); 4] = [
+        ("angle", angle::register),
+        ("features", features::register),
+        ("lm", lm::register),
+        ("spectral", spectral::register),
+    ];
+    let imported = core.py().import("sys")?.getattr("modules")?;
+    for (name, register) in submodules {
+        let path = format!("shaftwise._core.{name}");
+        let submodule = PyModule::new(core.py(), &path)?;
+        register(&submodule)?;
+        core.add(name, &submodule)?;
+        imported.set_item(path, submodule)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Kurtogram and spectral coherence.

@@ -1,0 +1,8 @@
+"""Shaftwise says what is broken in a gearbox or bearing, how badly, and on what evidence.
+
+The public names are listed in ``__init__.pyi``. Each is imported when first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,12 @@
+from .diagnosis.verdict import diagnose as diagnose
+from .errors import ShaftwiseError as ShaftwiseError
+from .features.gear import gear_indicators as gear_indicators
+from .machine import Bearing as Bearing
+from .machine import Machine as Machine
+from .models.forest import ForestClassifier as ForestClassifier
+from .models.healthy_reference import HealthyReference as HealthyReference
+from .models.lm import LMClassifier as LMClassifier
+from .models.lm import LMRegressor as LMRegressor
+from .models.sae import SAEClassifier as SAEClassifier
+from .signal.averaging import tsa as tsa
+from .signal.tach import tach_pulses as tach_pulses

@@ -1,0 +1,6 @@
+from . import angle as angle
+from . import features as features
+from . import lm as lm
+from . import spectral as spectral
+
+DEBUG_BUILD: bool

@@ -1,0 +1,1 @@
+"""The ``shaftwise`` command, and the steps that the workflow's rules run."""

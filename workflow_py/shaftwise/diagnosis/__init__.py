@@ -1,0 +1,1 @@
+"""Verdicts on a recording, with evidence and no training."""

@@ -1,0 +1,23 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ShaftwiseError(ValueError):
+    """Bad input. The message names the file or option, the cause and the remedy.
+
+    Commands and workflow steps print it without a traceback.
+    """
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them.
+
+    >>> suggestion("hiden", ["hidden", "damping"])
+    'Did you mean "hidden"?'
+    """
+    by_lower = {str(option).lower(): str(option) for option in known}
+    if nearest := get_close_matches(str(name).lower(), by_lower, n=1):
+        return f'Did you mean "{by_lower[nearest[0]]}"?'
+    return f"Choose from: {', '.join(by_lower.values())}." if by_lower else "There are none."

@@ -1,0 +1,1 @@
+"""Splits, held-out predictions, scores and the results of a study."""

@@ -1,0 +1,1 @@
+"""The papers' comparisons, which a study can ask for beside its models."""

@@ -1,0 +1,1 @@
+"""From windows of a recording to named numbers."""

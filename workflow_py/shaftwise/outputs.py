@@ -1,0 +1,31 @@
+"""Writing files so that a reader never meets half of one."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic(target: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a path to make a file or folder at. It replaces ``target`` if the block succeeds."""
+    target = Path(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield draft
+        if draft.is_dir() and target.is_dir():
+            shutil.rmtree(target)
+        draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_text(target: str | os.PathLike[str], text: str) -> None:
+    """Write UTF-8 text atomically."""
+    with atomic(target) as draft:
+        draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Sheets, downloads and file readers."""

@@ -1,0 +1,29 @@
+"""One channel of a recording, in memory."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+TachKind = Literal["waveform", "pulse_times", "rpm"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording:
+    """One vibration channel, with what is known of the shaft's speed."""
+
+    name: str
+    """What to call it in a message."""
+    samples: NDArray[np.floating]
+    rate: float
+    """Samples a second."""
+    unit: str | None = None
+    rpm: float | None = None
+    """The stated speed of the machine's reference shaft."""
+    tach: NDArray[np.floating] | None = None
+    """A waveform or an rpm trace sampled at ``rate``, or pulse times in seconds."""
+    tach_kind: TachKind = "waveform"
+    pulses_per_rev: int = 1
+    bearing: str | None = None
+    """The bearing under this sensor: its name in the machine, or in the catalogue."""

@@ -1,0 +1,1 @@
+"""Signal processing in time and in shaft angle."""
