@@ -1,0 +1,259 @@
+"""The pieces that a page is made of. Whatever text they are given stays text."""
+
+import base64
+import io
+import math
+import re
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+import polars as pl
+from markupsafe import Markup, escape
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+class Block(ABC):
+    """A piece of a page. A notebook displays it, and one block may stand in another's text."""
+
+    @abstractmethod
+    def __html__(self) -> Markup: ...
+
+    def _repr_html_(self) -> str:
+        return str(self.__html__())
+
+
+Text = str | Block | Sequence[str | Block]
+"""Plain text, or a run of plain text, `Link`, `Strong` and `Swatch`."""
+
+
+def _inline(text: Text) -> Markup:
+    return escape(text) if isinstance(text, str | Block) else Markup().join(text)
+
+
+def _each(pattern: str, items: Iterable[Any]) -> Markup:
+    return Markup().join(Markup(pattern).format(item) for item in items)
+
+
+def show(blocks: Iterable[Block]) -> None:
+    """Display blocks in a notebook."""
+    from IPython.display import display_html
+
+    display_html(str(Markup("\n").join(blocks)), raw=True)
+
+
+@dataclass(frozen=True)
+class Link(Block):
+    """A link to another page, by its relative path."""
+
+    text: str
+    path: str
+
+    def __html__(self) -> Markup:
+        return Markup('<a href="{}">{}</a>').format(quote(self.path), self.text)
+
+
+@dataclass(frozen=True)
+class Strong(Block):
+    """Words in bold."""
+
+    text: str
+
+    def __html__(self) -> Markup:
+        return Markup("<strong>{}</strong>").format(self.text)
+
+
+@dataclass(frozen=True)
+class Swatch(Block):
+    """A class's name after a dot of its colour."""
+
+    text: str
+    color: str
+
+    def __html__(self) -> Markup:
+        pattern = Markup('<span class="swatch" style="--swatch:{}">{}</span>')
+        return pattern.format(self.color, self.text)
+
+
+@dataclass(frozen=True)
+class Heading(Block):
+    """Level 1 is the page's title, 2 a section, 3 a part of one."""
+
+    text: str
+    _: KW_ONLY
+    level: int = 2
+
+    def __html__(self) -> Markup:
+        return Markup("<h{0:d}>{1}</h{0:d}>").format(self.level, self.text)
+
+
+@dataclass(frozen=True)
+class Paragraph(Block):
+    """Sentences. ``quiet`` sets them small and grey, for credit and fine print.
+
+    >>> print(Paragraph(["a < b, ", Strong("always")]).__html__())
+    <p>a &lt; b, <strong>always</strong></p>
+    """
+
+    text: Text
+    _: KW_ONLY
+    quiet: bool = False
+
+    def __html__(self) -> Markup:
+        pattern = '<p class="quiet">{}</p>' if self.quiet else "<p>{}</p>"
+        return Markup(pattern).format(_inline(self.text))
+
+
+@dataclass(frozen=True)
+class Notice(Block):
+    """A caveat that the reader must not miss."""
+
+    text: Text
+
+    def __html__(self) -> Markup:
+        return Markup('<p class="notice">{}</p>').format(_inline(self.text))
+
+
+@dataclass(frozen=True)
+class Findings(Block):
+    """What was found, a sentence or two to a bullet."""
+
+    sentences: Sequence[Text]
+
+    def __html__(self) -> Markup:
+        items = _each("<li>{}</li>", map(_inline, self.sentences))
+        return Markup('<ul class="findings">{}</ul>').format(items)
+
+
+@dataclass(frozen=True)
+class Navigation(Block):
+    """Rows of links to other pages, each row under a name."""
+
+    rows: Mapping[str, Sequence[Link | Strong]]
+
+    def __html__(self) -> Markup:
+        row = Markup("<div><span>{}</span>{}</div>")
+        rows = (row.format(name, Markup(" ").join(links)) for name, links in self.rows.items())
+        return Markup("<nav>{}</nav>").format(Markup().join(rows))
+
+
+@dataclass(frozen=True)
+class Table(Block):
+    """A Polars frame, or a list of dicts whose cells may hold links and the like.
+
+    Column names are shown as given. ``formats`` maps a column to a format such as ``".1%"``, or
+    to a function. Rows past ``limit`` are counted and not shown.
+    """
+
+    rows: pl.DataFrame | Sequence[Mapping[str, Any]]
+    caption: Text = ""
+    _: KW_ONLY
+    formats: Mapping[str, str | Callable[[Any], str]] = field(default_factory=dict)
+    limit: int = 200
+
+    def __html__(self) -> Markup:
+        head = self.rows[: self.limit]
+        rows = head.to_dicts() if isinstance(head, pl.DataFrame) else head
+        names = dict.fromkeys(name for row in rows for name in row)
+        align = {
+            name: "number" if any(_is_number(row.get(name)) for row in rows) else "text"
+            for name in names
+        }
+        cell = Markup('<{0} class="{1}">{2}</{0}>')
+        header = Markup().join(cell.format("th", align[name], name) for name in names)
+        body = (
+            Markup().join(cell.format("td", align[n], self._text(n, row.get(n))) for n in names)
+            for row in rows
+        )
+        caption = _inline(self.caption)
+        if len(self.rows) > self.limit:
+            caption += f" The first {self.limit:,} of {len(self.rows):,} rows are shown."
+        return Markup(
+            '<figure class="table"><figcaption>{}</figcaption><div class="scroll" tabindex="0">'
+            "<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div></figure>"
+        ).format(caption, header, _each("<tr>{}</tr>", body))
+
+    def _text(self, name: str, value: Any) -> Markup:
+        if value is None or (isinstance(value, float) and math.isnan(value)):
+            return Markup("–")
+        if isinstance(value, str | Block | list | tuple):
+            return _inline(value)
+        form = self.formats.get(name, plain)
+        return escape(form(value) if callable(form) else format(value, form))
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def plain(value: Any) -> str:
+    """A value as a person would write it: about four figures, with thousands marked.
+
+    >>> [plain(value) for value in (0.123456, 66666.7, 2048, True)]
+    ['0.1235', '66,667', '2,048', 'yes']
+    """
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not _is_number(value):
+        return str(value)
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+@dataclass(frozen=True)
+class Plot(Block):
+    """A Matplotlib figure, embedded as SVG. The caption says what to see in it."""
+
+    figure: "Figure"
+    caption: str
+
+    def __html__(self) -> Markup:
+        drawing = io.BytesIO()
+        with warnings.catch_warnings():
+            # The browser draws the text, with its own fonts for scripts that Matplotlib's lacks.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            self.figure.savefig(drawing, format="svg", metadata={"Date": None})
+        encoded = base64.b64encode(_NOT_IN_XML.sub(b" ", drawing.getvalue())).decode()
+        width, height = (round(100 * inches) for inches in self.figure.get_size_inches())
+        return Markup(
+            '<figure class="plot"><img alt="{0}" width="{1}" height="{2}" '
+            'src="data:image/svg+xml;base64,{3}"><figcaption>{0}</figcaption></figure>'
+        ).format(self.caption, width, height, encoded)
+
+
+@dataclass(frozen=True)
+class Columns(Block):
+    """Blocks two abreast on a wide screen or paper, and one under another on a phone."""
+
+    blocks: Sequence[Block]
+
+    def __html__(self) -> Markup:
+        return Markup('<div class="columns">{}</div>').format(Markup().join(self.blocks))
+
+
+@dataclass(frozen=True)
+class Details(Block):
+    """Blocks folded away under a line that opens them."""
+
+    summary: str
+    blocks: Sequence[Block]
+
+    def __html__(self) -> Markup:
+        pattern = Markup("<details><summary>{}</summary>{}</details>")
+        return pattern.format(self.summary, Markup().join(self.blocks))
+
+
+@dataclass(frozen=True)
+class Verbatim(Block):
+    """Text with its lines and indents kept, such as settings or a command."""
+
+    text: str
+
+    def __html__(self) -> Markup:
+        return Markup("<pre>{}</pre>").format(self.text)

@@ -1,0 +1,43 @@
+"""The frame around every report: one HTML file with no script, that loads nothing else."""
+
+import os
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+from markupsafe import Markup
+
+from shaftwise.outputs import write_text
+from shaftwise.reports.blocks import Block
+
+_FRAME = Markup("""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>
+<main>
+{body}
+</main>
+</body>
+</html>
+""")
+
+
+def framed(body: Markup) -> str:
+    """A whole page around ``body``, named after its first title."""
+    title = re.search(r"<h1[^>]*>([^<]*)", body)
+    return _FRAME.format(
+        title=Markup(title[1]) if title else "Shaftwise report",
+        style=Markup(files("shaftwise.reports").joinpath("page.css").read_text(encoding="utf-8")),
+        body=body,
+    )
+
+
+def write_page(blocks: Iterable[Block], output: str | os.PathLike[str]) -> None:
+    """Write blocks as a self-contained page, with no notebook or kernel."""
+    write_text(output, framed(Markup("\n").join(blocks)))
