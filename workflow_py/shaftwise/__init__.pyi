@@ -8,5 +8,6 @@ from .models.healthy_reference import HealthyReference as HealthyReference
 from .models.lm import LMClassifier as LMClassifier
 from .models.lm import LMRegressor as LMRegressor
 from .models.sae import SAEClassifier as SAEClassifier
+from .models.scaler import StandardScaler as StandardScaler
 from .signal.averaging import tsa as tsa
 from .signal.tach import tach_pulses as tach_pulses

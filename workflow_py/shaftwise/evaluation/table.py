@@ -1,0 +1,73 @@
+"""A feature table with its labels, as models and splits see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.features.columns import feature_columns
+from shaftwise.models.labels import Labels
+from shaftwise.models.pipeline import Examples
+from shaftwise.studies.selection import Selection, comparable
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Row numbers of the table to train and to test on, and the seed of the model to fit."""
+
+    name: str
+    seed: int
+    train: NDArray[np.int64]
+    test: NDArray[np.int64]
+
+
+class LabelledTable:
+    """The rows of ``features.parquet`` that have a label."""
+
+    def __init__(self, frame: pl.DataFrame, labels: Labels) -> None:
+        self.frame = frame.filter(pl.col("label").is_not_null())
+        self.labels = labels.completed(self.frame["label"].unique(maintain_order=True).to_list())
+        self.classes = self.labels.classes
+        self.feature_names = feature_columns(frame.schema)
+        self.y = self.labels.targets(self.frame["label"].to_list())
+        """Labels, or in a multi-label study a 0/1 matrix with a column for each class."""
+
+    @cached_property
+    def groups(self) -> NDArray[np.int64]:
+        """A number for each row's recording. Recordings that share a signal share the number."""
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
+
+        recordings, signals = self.codes("recording"), self.codes("fingerprint")
+        size = len(recordings)
+        links = coo_array((np.ones(size), (recordings, size + signals)), shape=(2 * size, 2 * size))
+        return connected_components(links, directed=False)[1][recordings].astype(np.int64)
+
+    def column(self, name: str) -> pl.Series:
+        if name not in self.frame.columns:
+            known = [column for column in self.frame.columns if column not in self.feature_names]
+            raise ShaftwiseError(f'there is no column "{name}". {suggestion(name, known)}')
+        return self.frame[name]
+
+    def codes(self, name: str) -> NDArray[np.int64]:
+        """A number for each row's value in a column."""
+        return self.column(name).fill_null("").rank("dense").to_numpy().astype(np.int64) - 1
+
+    def selected(self, selection: Selection) -> NDArray[np.bool_]:
+        """Which rows match."""
+        chosen = np.zeros(len(self.frame), dtype=bool)
+        for alternative in selection:
+            matches = np.ones_like(chosen)
+            for name, values in alternative.items():
+                column, wanted = self.column(name), set(map(comparable, values))
+                present = [value for value in column.unique() if comparable(value) in wanted]
+                matches &= column.is_in(present).fill_null(False).to_numpy()
+            chosen |= matches
+        return chosen
+
+    def examples(self, rows: NDArray[np.int64]) -> Examples:
+        """These rows, their targets and their recordings: the arguments of ``Pipeline.fit``."""
+        return self.frame[rows], self.y[rows], self.groups[rows]

@@ -1,0 +1,15 @@
+"""The feature sets that a study can name."""
+
+from typing import Annotated
+
+from pydantic import SerializeAsAny
+
+from shaftwise.features.feature_set import FeatureSet
+from shaftwise.settings import named_settings
+
+FEATURE_SETS = {
+    "gear": "shaftwise.features.gear:GearFeatures",
+    "statistics": "shaftwise.features.statistics:StatisticsFeatures",
+}
+
+FeatureSets = Annotated[dict[str, SerializeAsAny[FeatureSet]], named_settings(FEATURE_SETS)]

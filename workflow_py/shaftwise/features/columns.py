@@ -1,0 +1,38 @@
+"""The layout of ``features.parquet``."""
+
+from pathlib import Path
+
+import polars as pl
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.outputs import atomic
+
+TABLE_FORMAT = 1
+_FORMAT_KEY = "shaftwise_format"
+
+
+def feature_columns(schema: pl.Schema) -> list[str]:
+    """The columns named ``<set>.<feature>``. Conditions are text, whatever their name."""
+    return [name for name, dtype in schema.items() if "." in name and dtype.is_float()]
+
+
+def write_table(path: Path, table: pl.DataFrame) -> None:
+    """Write Parquet atomically, with the format's version in its metadata."""
+    with atomic(path) as draft:
+        table.write_parquet(draft, metadata={_FORMAT_KEY: str(TABLE_FORMAT)})
+
+
+def read_table(path: Path) -> pl.DataFrame:
+    """Read a table that ``write_table`` wrote."""
+    try:
+        with path.open("rb") as file:
+            version = int(pl.read_parquet_metadata(file).get(_FORMAT_KEY, TABLE_FORMAT))
+            file.seek(0)
+            table = pl.read_parquet(file)
+    except (OSError, pl.exceptions.PolarsError) as error:
+        raise ShaftwiseError(
+            f"{path} can't be read ({error}). Delete it, and run the study again."
+        ) from None
+    if version > TABLE_FORMAT:
+        raise ShaftwiseError(f"{path} has the newer format {version}. Upgrade Shaftwise.")
+    return table

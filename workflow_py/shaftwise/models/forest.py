@@ -1,0 +1,106 @@
+"""The plain baseline: scikit-learn's random forest, kept as arrays so that it can be saved."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from shaftwise.threads import thread_count
+
+_ROWS_AT_ONCE = 512
+
+
+class ForestClassifier(ClassifierMixin, BaseEstimator):
+    """A random forest, or extremely randomised trees, for labels or a 0/1 matrix of labels.
+
+    The options are those of scikit-learn's ``RandomForestClassifier``.
+
+    >>> ForestClassifier(random_state=0).fit([[0], [1], [8], [9]], list("aabb")).predict([[7]])
+    array(['b'], dtype='<U1')
+    """
+
+    saved_attributes = (
+        "classes_",
+        "n_features_in_",
+        "multi_label_",
+        "roots_",
+        "children_",
+        "feature_",
+        "threshold_",
+        "shares_",
+    )
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int = 200,
+        extra_trees: bool = False,
+        max_features: Literal["sqrt", "log2"] | int | float = "sqrt",
+        min_samples_leaf: int = 1,
+        class_weight: Literal["balanced"] | None = None,
+        random_state: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.extra_trees = extra_trees
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.class_weight = class_weight
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+
+        values, targets = validate_data(self, X, y, multi_output=True)
+        options = self.get_params() | {"n_jobs": thread_count(self.n_jobs)}
+        grower = ExtraTreesClassifier if options.pop("extra_trees") else RandomForestClassifier
+        self.multi_label_ = targets.ndim == 2
+        if self.multi_label_ and targets.shape[1] == 1:
+            targets = targets.ravel()
+        forest = grower(**options).fit(values, targets)
+        trees = [estimator.tree_ for estimator in forest.estimators_]
+        self.roots_ = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
+        self.children_ = np.concatenate(
+            [
+                np.column_stack([tree.children_left, tree.children_right]) + root
+                for tree, root in zip(trees, self.roots_, strict=True)
+            ]
+        )
+        self.feature_ = np.concatenate([tree.feature for tree in trees])  # Negative at a leaf.
+        self.threshold_ = np.concatenate([tree.threshold for tree in trees])
+        shares = np.concatenate([tree.value for tree in trees])
+        if self.multi_label_:
+            seen = forest.classes_ if forest.n_outputs_ > 1 else [forest.classes_]
+            self.classes_ = np.arange(len(seen))
+            self.shares_ = np.column_stack(
+                [shares[:, k, : len(own)] @ (own == 1) for k, own in enumerate(seen)]
+            )
+        else:
+            self.classes_, self.shares_ = forest.classes_, shares[:, 0]
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        values = validate_data(self, X, reset=False, dtype=np.float32)  # As the trees were grown.
+        blocks = np.split(values, range(_ROWS_AT_ONCE, len(values), _ROWS_AT_ONCE))
+        return np.concatenate([self.shares_[self._leaves(block)].mean(axis=1) for block in blocks])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        probabilities = self.predict_proba(X)
+        if self.multi_label_:
+            return (probabilities > 0.5).astype(np.int64)
+        return self.classes_[probabilities.argmax(axis=1)]
+
+    def _leaves(self, values: NDArray[np.float32]) -> NDArray[np.int64]:
+        """The leaf that each row reaches in each tree."""
+        nodes = np.tile(self.roots_, len(values))
+        moving = np.flatnonzero(self.feature_[nodes] >= 0)
+        while moving.size:
+            at = nodes[moving]
+            right = values[moving // len(self.roots_), self.feature_[at]] > self.threshold_[at]
+            nodes[moving] = at = self.children_[at, right.view(np.int8)]
+            moving = moving[self.feature_[at] >= 0]
+        return nodes.reshape(len(values), -1)

@@ -1,0 +1,86 @@
+"""The ways a study can divide its windows into training and test sets."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from shaftwise.settings import Settings
+from shaftwise.studies.selection import Selection, columns_of
+
+MOST_SEEDS = 1000
+Seeds = Annotated[int, Field(ge=1, le=MOST_SEEDS)]
+
+
+class _Split(Settings):
+    seeds: Seeds | None = None
+    exclude: Selection = Field(default_factory=list)
+
+    def columns(self) -> list[str]:
+        """The columns that the split reads."""
+        return columns_of(self.exclude)
+
+
+class RandomSplit(_Split):
+    """Windows drawn at random, anew for each seed. One recording may lie on both sides."""
+
+    kind: Literal["random"]
+    train: PositiveInt | None = None
+    test: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if (self.train is None) == (self.test is None):
+            raise ValueError('give the number of windows in either "train" or "test".')
+        return self
+
+
+class FixedSplit(_Split):
+    """The selected rows train and the rest test, with a model for each value of ``within``."""
+
+    kind: Literal["fixed"]
+    train: Selection
+    within: list[str] = Field(default_factory=list)
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), *columns_of(self.train), *self.within]
+
+
+class GroupSplit(_Split):
+    """Each value of a column in turn is the test set (``hold_out``) or the training set."""
+
+    kind: Literal["hold_out", "train_on_one"]
+    column: str
+    folds: int = Field(default=5, ge=2)
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), self.column]
+
+
+class ListedSplit(_Split):
+    """A published protocol's folds, from a CSV file. ``column`` is what it keeps apart."""
+
+    kind: Literal["listed"]
+    folds: Path
+    column: str
+
+    def columns(self) -> list[str]:
+        return [*super().columns(), self.column]
+
+
+Split = Annotated[RandomSplit | FixedSplit | GroupSplit | ListedSplit, Field(discriminator="kind")]
+
+STRICT_COLUMNS = ("recording", "speed", "load", "part")
+
+
+def held_out_column(split: Split) -> str | None:
+    """The column whose values never lie on both sides of the split, if there is one."""
+    return split.column if isinstance(split, GroupSplit | ListedSplit) else None
+
+
+def strictness(split: Split) -> int:
+    """How unlike the training data the test data is: 0 for random windows, 4 for unseen parts."""
+    column = held_out_column(split)
+    if column is None:
+        return int(isinstance(split, FixedSplit))
+    return {"recording": 2, "part": 4}.get(column, 3)

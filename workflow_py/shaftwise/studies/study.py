@@ -1,0 +1,131 @@
+"""The study file's schema."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PositiveFloat,
+    field_validator,
+    model_validator,
+)
+
+from shaftwise.errors import suggestion
+from shaftwise.features.catalogue import FeatureSets
+from shaftwise.features.windows import Window
+from shaftwise.machine import Machine
+from shaftwise.models.spec import ModelSpec
+from shaftwise.settings import Settings
+from shaftwise.simulation.plan import Simulation
+from shaftwise.studies.sources import RecordingsSource, TableSource
+from shaftwise.studies.splits import Seeds, Split
+
+STUDY_FORMAT = 1
+
+
+def _folder_name(name: str) -> str:
+    if not 0 < len(name) <= 60 or not all(sign.isalnum() or sign in "_-" for sign in name):
+        raise ValueError(f'"{name}" names a file, so use up to 60 letters, digits, "_" and "-".')
+    return name
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+Metric = Literal["accuracy", "macro_auroc"]
+
+
+class Published(Settings):
+    """A figure from a publication, to be shown beside the measured one."""
+
+    model: str
+    split: str
+    metric: Metric = "accuracy"
+    value: float = Field(ge=0, le=1)
+    source: str
+    note: str = ""
+
+
+class Reports(Settings):
+    """The conditions that get a page for each value, and a notebook of the study's own."""
+
+    conditions: list[str] = Field(default_factory=lambda: ["speed", "load", "level"])
+    notebook: Path | None = None
+
+
+class Study(Settings):
+    """One study. ``docs/study.md`` describes every key."""
+
+    format: int = STUDY_FORMAT
+    title: str = ""
+    description: str = ""
+    credit: str = ""
+    notes: list[str] = Field(default_factory=list)
+
+    recordings: RecordingsSource | None = None
+    simulation: Simulation | None = None
+    table: TableSource | None = None
+
+    machine: Machine | None = None
+    resample_hz: PositiveFloat | None = None
+    window: Window = Field(default_factory=Window)
+    features: FeatureSets = Field(default_factory=dict)
+
+    healthy: str = "healthy"
+    classes: list[str] = Field(default_factory=list)
+    multi_label: bool = False
+    models: dict[Name, ModelSpec] | None = None
+    splits: dict[Name, Split] | None = None
+    seeds: Seeds = 1
+    experiments: dict[str, Any] = Field(default_factory=dict)
+
+    published: list[Published] = Field(default_factory=list)
+    reports: Reports = Field(default_factory=Reports)
+    quick: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("format")
+    @classmethod
+    def _readable(cls, version: int) -> int:
+        if version != STUDY_FORMAT:
+            raise ValueError(f"this release reads format {STUDY_FORMAT}. Upgrade Shaftwise.")
+        return version
+
+    @field_validator("splits", mode="before")
+    @classmethod
+    def _splits_named_after_columns(cls, given: Any) -> Any:
+        """``speed: {}``, or ``speed`` in a list, holds out each speed."""
+        if isinstance(given, list):
+            given = dict.fromkeys(map(str, given))
+        if not isinstance(given, dict):
+            return given
+        splits = {}
+        for name, split in given.items():
+            if split is None or isinstance(split, dict):
+                split = {"kind": "hold_out"} | {str(k).lower(): v for k, v in (split or {}).items()}
+                if split["kind"] not in ("random", "fixed"):
+                    split["column"] = str(split.get("column", name)).lower()
+            splits[name] = split
+        return splits
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (
+            sum(source is not None for source in (self.recordings, self.simulation, self.table))
+            != 1
+        ):
+            raise ValueError('give exactly one of "recordings", "simulation" and "table".')
+        if self.table and self.features:
+            raise ValueError('a table already holds the features. Remove "features".')
+        for figure in self.published:
+            for name, known in [(figure.model, self.models), (figure.split, self.splits)]:
+                if known and name not in known:
+                    raise ValueError(f'"published" names "{name}". {suggestion(name, known)}')
+        return self
+
+    @property
+    def simulated(self) -> bool:
+        return self.simulation is not None
+
+    @property
+    def metric(self) -> Metric:
+        """The metric of the study's headline."""
+        return "macro_auroc" if self.multi_label else "accuracy"
