@@ -1,0 +1,85 @@
+"""A shaft's angle against time."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaftwise._core import angle as kernels
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ShaftAngle:
+    """A cubic spline (not-a-knot) of time against angle, through evenly spaced angles.
+
+    Angles are in turns from the first pulse, and times in seconds from sample 0. Beyond the first
+    and last pulse the speed is held. ``angle_from_pulses`` and its like build one from raw data.
+
+    >>> angle = ShaftAngle(pulse_times=np.arange(11) / 100, pulses_per_rev=2)
+    >>> angle.turns, angle.rpm, float(angle.times_at(2.5))
+    (5.0, 3000.0, 0.05)
+    """
+
+    pulse_times: NDArray[np.float64]
+    """The time of every pulse, after repair."""
+    pulses_per_rev: float
+    missing_pulses: int = 0
+    """Isolated pulses that were filled in."""
+    extra_pulses: int = 0
+    """Pulses that were discarded."""
+    gaps: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
+    """The first and last angle of each stretch without usable pulses. No average uses these."""
+
+    @property
+    def start_s(self) -> float:
+        return float(self.pulse_times[0])
+
+    @property
+    def end_s(self) -> float:
+        return float(self.pulse_times[-1])
+
+    @property
+    def turns(self) -> float:
+        """The angle at the last pulse."""
+        return (len(self.pulse_times) - 1) / self.pulses_per_rev
+
+    @property
+    def rpm(self) -> float:
+        """The mean speed."""
+        return 60 * self.turns / (self.end_s - self.start_s)
+
+    @cached_property
+    def slopes(self) -> NDArray[np.float64]:
+        """The spline's slope at each pulse, in seconds per pulse."""
+        return kernels.spline_slopes(self.pulse_times)
+
+    def times_at(self, turns: ArrayLike) -> NDArray[np.float64]:
+        """When the shaft reaches each angle."""
+        return self._spline(np.asarray(turns, dtype=np.float64) * self.pulses_per_rev)[0]
+
+    def turns_at(self, times: ArrayLike) -> NDArray[np.float64]:
+        """The angle at each time."""
+        return self._pulses_at(times) / self.pulses_per_rev
+
+    def rpm_at(self, times: ArrayLike) -> NDArray[np.float64]:
+        """The speed at each time."""
+        return 60 / (self._spline(self._pulses_at(times))[1] * self.pulses_per_rev)
+
+    def _pulses_at(self, times: ArrayLike) -> NDArray[np.float64]:
+        """The spline's inverse, by Newton's method from the pulse before each time."""
+        times = np.asarray(times, dtype=np.float64)
+        pulses = np.maximum(np.searchsorted(self.pulse_times, times) - 1.0, 0)
+        for _ in range(8):
+            reached, slope = self._spline(pulses)
+            step = (times - reached) / slope
+            pulses = pulses + step
+            if not np.any(np.abs(step) > 1e-6):
+                break
+        return pulses
+
+    def _spline(self, pulses: NDArray[np.float64]) -> tuple[NDArray, NDArray]:
+        """The time and the slope at fractional pulse numbers."""
+        flat = np.ascontiguousarray(pulses).reshape(-1)
+        times, slopes = kernels.spline_at(self.pulse_times, self.slopes, flat)
+        return times.reshape(np.shape(pulses)), slopes.reshape(np.shape(pulses))

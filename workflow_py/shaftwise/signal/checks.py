@@ -1,0 +1,99 @@
+"""The checks that every signal and option passes before any numerics."""
+
+import math
+import numbers
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaftwise.errors import ShaftwiseError, suggestion
+
+# Fourth powers of values between these stay within float64.
+LARGEST_VALUE, SMALLEST_RANGE = 1e30, 1e-30
+
+
+def checked_signal(
+    x: ArrayLike, *, rate: float, name: str = "The signal", shortest: int = 16
+) -> NDArray[np.floating]:
+    """One channel of finite, varying samples as float32 or float64, copied only if it must be.
+
+    A single row or column counts as one channel. ``name`` starts each message.
+
+    >>> checked_signal([[1], [2], [3]], rate=100, shortest=2)
+    array([1., 2., 3.])
+    """
+    positive(rate, "rate")
+    samples = real_array(x, name)
+    if sum(length > 1 for length in samples.shape) > 1:
+        raise ShaftwiseError(f"{name} has shape {samples.shape}. Give one channel of it.")
+    samples = samples.reshape(-1)
+    if samples.dtype not in (np.float32, np.float64):
+        samples = samples.astype(np.float64)
+    check_length(len(samples), name, shortest)
+    check_values(samples, name)
+    return samples
+
+
+def real_array(x: ArrayLike, name: str) -> NDArray[Any]:
+    """``x`` as an array of real numbers, in its own type."""
+    if np.ma.isMaskedArray(x) and np.ma.is_masked(x):
+        raise ShaftwiseError(f"{name} has masked values. Fill them, or cut that stretch out.")
+    try:
+        array = np.asarray(x)
+    except ValueError:
+        raise ShaftwiseError(f"{name} has rows of different lengths. Give an array.") from None
+    if array.dtype.kind not in "biuf":
+        raise ShaftwiseError(f"{name} holds {array.dtype.name} values. Give real numbers.")
+    return array
+
+
+def check_length(length: int, name: str, shortest: int = 16) -> None:
+    if length < shortest:
+        raise ShaftwiseError(
+            f"{name} is too short: {length} samples, where at least {shortest} are needed. "
+            "Give a longer recording."
+        )
+
+
+def check_values(samples: NDArray[Any], name: str) -> None:
+    """Raise unless one channel's samples are finite and vary."""
+    low, high = float(samples.min()), float(samples.max())
+    if not (math.isfinite(low) and math.isfinite(high)):
+        first = int(np.argmin(np.isfinite(samples)))
+        raise ShaftwiseError(
+            f"{name} is not finite: sample {first} is {samples[first]}. "
+            "Cut that stretch out, or export the recording again."
+        )
+    if low == high:
+        raise ShaftwiseError(f"{name} is constant at {low:g}. Check the channel and its sensor.")
+    if max(-low, high) > LARGEST_VALUE or high - low < SMALLEST_RANGE:
+        raise ShaftwiseError(
+            f"{name} runs from {low:g} to {high:g}, which no sensor gives. "
+            "Check the file's number format, or rescale it."
+        )
+
+
+def positive(value: Any, name: str) -> float:
+    """``value`` as a finite float above zero."""
+    if isinstance(value, np.ndarray) and value.size == 1:
+        value = value.item()
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < value < math.inf:
+        raise ShaftwiseError(f"{name} must be a positive number, but is {value!r:.60}.")
+    return float(value)
+
+
+def whole(value: Any, name: str, *, least: int = 1, most: int = 10**7) -> int:
+    """``value`` as an int within bounds."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not (is_number and least <= value <= most and value == int(value)):
+        raise ShaftwiseError(
+            f"{name} must be a whole number from {least} to {most:,}, but is {value!r:.60}."
+        )
+    return int(value)
+
+
+def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ShaftwiseError(f"{name} can't be {value!r:.60}. {suggestion(value, choices)}")
