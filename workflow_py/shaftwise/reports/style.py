@@ -146,3 +146,8 @@ def _power_label(value: float, _position: int) -> str:
     mantissa, exponent = f"{value:.0e}".split("e")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
     return power if mantissa == "1" else f"{mantissa}×{power}"
+
+
+def short(label: str, *, most: int = 24) -> str:
+    """A label cut in the middle if it would crowd out the plot. Its ends tell most labels apart."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[1 - most // 2 :]}"

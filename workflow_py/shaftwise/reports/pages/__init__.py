@@ -1,0 +1,1 @@
+"""What each kind of page says: functions from results to blocks, which notebooks display."""

@@ -1,0 +1,25 @@
+"""The order and colour that a study's classes keep on all of its pages."""
+
+from collections.abc import Mapping
+
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.models.labels import natural
+from shaftwise.reports.blocks import Swatch
+from shaftwise.reports.style import MUTED, Look, looks
+
+UNLABELLED = "unlabelled"
+
+
+def class_looks(results: StudyResults) -> dict[str, Look]:
+    """Each label's colour and marker, healthy first. Rows without a label are grey."""
+    rows = results.recordings if len(results.recordings) else results.features
+    labels = sorted(rows["label"].drop_nulls().unique(), key=natural)
+    found = looks([*results.classes, *labels], healthy=results.study.healthy)
+    found.setdefault(UNLABELLED, Look(MUTED, "o"))
+    return found
+
+
+def swatch(label: str | None, classes: Mapping[str, Look]) -> Swatch:
+    """A class's name with its colour, for a table."""
+    label = label or UNLABELLED
+    return Swatch(label, classes[label].color if label in classes else MUTED)

@@ -1,0 +1,74 @@
+"""The page of one speed, load or fault level."""
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.reports.blocks import Block, Findings, Heading, Paragraph, Text
+from shaftwise.reports.pages.data import caveats, extent
+from shaftwise.reports.pages.mistakes import commonest_mistake, headline_predictions
+from shaftwise.reports.pages.scores import score_sentence, summary_rows
+from shaftwise.reports.phrases import capital, score
+from shaftwise.studies.selection import comparable
+
+
+def chosen(results: StudyResults, condition: str, value: object) -> tuple[str, str]:
+    """The condition and value as the study spells them, or an error that lists the choices."""
+    name = str(condition).lower()
+    if name not in results.conditions:
+        raise ShaftwiseError(
+            f'{results.folder} does not report on "{condition}". '
+            + suggestion(name, results.conditions)
+        )
+    values = results.conditions[name]
+    matches = [v for v in values if v == str(value)] or [
+        v for v in values if comparable(v) == comparable(str(value))
+    ]
+    if not matches:
+        raise ShaftwiseError(
+            f'{results.folder} has no {name} "{value}". Choose from: {", ".join(values)}.'
+        )
+    return name, matches[0]
+
+
+def opening(results: StudyResults, condition: str, value: str) -> list[Block]:
+    """The title, how this condition compares with the rest, and the caveats."""
+    sentences = [
+        *_findings(results, condition, value),
+        f"This {condition} has {extent(results, {condition: value})}.",
+    ]
+    return [
+        Heading(f"{capital(condition)} {value}", level=1),
+        Paragraph(results.title, quiet=True),
+        Findings(sentences),
+        *caveats(results),
+    ]
+
+
+def _findings(results: StudyResults, condition: str, value: str) -> list[Text]:
+    rows = summary_rows(results, f"{condition}={value}")
+    if not len(rows):
+        return []
+    row = rows.row(0, named=True)
+    sentences = [
+        score_sentence(results, row, opening=f"at this {condition}, "),
+        *commonest_mistake(results, headline_predictions(results, {condition: value})),
+    ]
+    alike = results.summary.filter(model=row["model"], split=row["split"], metric=row["metric"])
+    found = dict(alike.select("condition", "value").drop_nans().drop_nulls().rows())
+    others = sorted(
+        (found[key], other)
+        for other in results.conditions[condition]
+        if other != value and (key := f"{condition}={other}") in found
+    )
+    if others:
+        (low, worst), (high, best) = others[0], others[-1]
+        low_text, high_text = score(row["metric"], low), score(row["metric"], high)
+        if len(others) == 1:
+            sentences.append(f"At {condition} {worst} it scores {low_text}.")
+        elif low_text == high_text:
+            sentences.append(f"At every other {condition} it scores {low_text}.")
+        else:
+            sentences.append(
+                f"Elsewhere it scores from {low_text} at {condition} {worst} "
+                f"to {high_text} at {condition} {best}."
+            )
+    return sentences

@@ -1,0 +1,139 @@
+"""What data a study used, what it left out, and where its results came from."""
+
+import json
+
+import polars as pl
+import yaml
+
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.reports.blocks import (
+    Block,
+    Details,
+    Heading,
+    Notice,
+    Paragraph,
+    Table,
+    Verbatim,
+)
+from shaftwise.reports.pages.classes import UNLABELLED, class_looks, swatch
+from shaftwise.reports.phrases import count
+
+_MOST_LISTED = 1000
+
+
+def left_out_rows(results: StudyResults) -> pl.DataFrame:
+    if not len(results.recordings):
+        return results.recordings
+    return results.recordings.drop_nulls("left_out")
+
+
+def used_rows(results: StudyResults, where: dict[str, str] | None = None) -> pl.DataFrame:
+    """The rows of ``recordings`` that were used, under the conditions ``where``."""
+    if not len(results.recordings):
+        return results.recordings
+    matches = (pl.col(name) == value for name, value in (where or {}).items())
+    return results.recordings.filter(pl.col("left_out").is_null(), *matches)
+
+
+def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
+    """How much data there is, such as "480 windows from 48 recordings in 3 classes"."""
+    windows = results.features
+    if len(windows):
+        windows = windows.filter(True, *(pl.col(k) == v for k, v in (where or {}).items()))
+    rows = windows if results.study.table else used_rows(results, where)
+    classes = rows["label"].drop_nulls().n_unique()
+    kind = "simulated recording" if results.study.simulated else "recording"
+    if results.study.table:
+        amount = f"{count(len(rows), 'row')} of a feature table"
+    else:
+        amount = count(rows["recording"].n_unique(), kind)
+        if len(windows) > len(rows):
+            amount = f"{count(len(windows), 'window')} from {amount}"
+    return f"{amount} in {count(classes, 'class')}" if classes else amount
+
+
+def caveats(results: StudyResults) -> list[Block]:
+    """What a reader must know before trusting any page of the study."""
+    notes = list(results.notes)
+    if missing := len(left_out_rows(results)):
+        notes.insert(
+            0,
+            f"Left out: {missing:,} of the {count(len(results.recordings), 'signal')} that the "
+            "study selects. They are listed at the end of this page.",
+        )
+    if results.study.simulated:
+        notes.insert(0, "Simulated data: no recording here comes from a real machine.")
+    return [Notice(note) for note in notes]
+
+
+def data(results: StudyResults) -> list[Block]:
+    """How much there is of each class, and what the quality checks found."""
+    looks, used = class_looks(results), used_rows(results)
+    rows = results.features if results.study.table else used
+    labels = rows.with_columns(pl.col("label").fill_null(UNLABELLED))
+    table = [
+        {"Class": swatch(name, looks)}
+        | (
+            {"Rows": len(own)}
+            if results.study.table
+            else {
+                "Recordings": own["recording"].n_unique(),
+                "Parts": own["part"].drop_nulls().n_unique() or None,
+                "Windows": own["windows"].sum() or None,
+                "Seconds": round(own["seconds"].sum(), 1),
+            }
+        )
+        for name in looks
+        if len(own := labels.filter(label=name))
+    ]
+    credit = [Paragraph(results.study.credit, quiet=True)] if results.study.credit else []
+    return [Heading("The data"), Table(table), *credit, *quality(results)]
+
+
+def quality(results: StudyResults, where: dict[str, str] | None = None) -> list[Block]:
+    """The problems found in the signals that were used."""
+    if not len(used := used_rows(results, where)):
+        return []
+    flagged = used.filter(pl.col("quality").list.len() > 0)
+    heading = Heading("Data quality", level=3)
+    if not len(flagged):
+        return [heading, Paragraph(f"The checks found no problem in {count(len(used), 'signal')}.")]
+    table = flagged.select(
+        Recording="recording", Channel="channel", Problem=pl.col("quality").list.join(" ")
+    )
+    summary = f"Problems in {len(flagged):,} of {count(len(used), 'signal')}, used all the same"
+    return [heading, Details(summary, [Table(table, limit=_MOST_LISTED)])]
+
+
+def left_out(results: StudyResults) -> list[Block]:
+    """Each selected signal that was not used, and why."""
+    if not len(rows := left_out_rows(results)):
+        return []
+    table = rows.select(Recording="recording", Channel="channel", Class="label", Why="left_out")
+    return [
+        Heading("Left out", level=3),
+        Details(count(len(rows), "signal"), [Table(table, limit=_MOST_LISTED)]),
+    ]
+
+
+def provenance(results: StudyResults) -> list[Block]:
+    """The versions, seeds, settings and input hashes behind the results."""
+    record = results.provenance
+    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    settings = {
+        "config": record["config"],
+        "seeds": record["seeds"],
+        "study": json.loads(results.study.model_dump_json(exclude_defaults=True)),
+    }
+    inputs = [{"File": name, "SHA-256": digest} for name, digest in record["inputs"].items()]
+    text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    blocks = [
+        Heading("Provenance"),
+        Paragraph(f"Made with {versions}. All of this is also in provenance.json.", quiet=True),
+        Details("Settings and seeds", [Verbatim(text)]),
+    ]
+    if inputs:
+        blocks.append(
+            Details(f"Hashes of {count(len(inputs), 'input')}", [Table(inputs, limit=50)])
+        )
+    return blocks

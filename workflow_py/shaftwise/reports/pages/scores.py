@@ -1,0 +1,134 @@
+"""How well the models did, over the whole study or under one condition."""
+
+from typing import Any
+
+import polars as pl
+
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.reports.blocks import Block, Columns, Heading, Paragraph, Plot, Strong, Table, Text
+from shaftwise.reports.phrases import METRIC_NAMES, capital, interval, score, tested_on
+from shaftwise.reports.plots.scores import plot_scores
+from shaftwise.reports.site import PathLike, condition_links
+
+
+def summary_rows(results: StudyResults, condition: str = "all") -> pl.DataFrame:
+    """A row for each split and model, the strictest split first, in the study's own metric.
+
+    Under a condition with too few classes for that metric, the rows give accuracy.
+    """
+    if not results.headline:
+        return pl.DataFrame()
+    rows = results.summary.filter(pl.col("value").is_not_nan(), condition=condition)
+    metric = results.study.metric if results.study.metric in rows["metric"] else "accuracy"
+    models = list(results.study.models or {})
+    return rows.filter(metric=metric).sort(
+        pl.col("split") != results.headline.split,
+        -pl.col("strictness").cast(pl.Int64),
+        "split",
+        pl.col("model") != results.headline.model,
+        pl.col("model").cast(pl.Enum(models)),
+    )
+
+
+def split_meaning(results: StudyResults, split: str) -> str:
+    return tested_on((results.study.splits or {})[split])
+
+
+def with_interval(row: dict[str, Any]) -> str:
+    """A row of the summary as a score, with its interval in brackets."""
+    span = interval(row["metric"], row["low"], row["high"])
+    return score(row["metric"], row["value"]) + (f" ({span})" if span else "")
+
+
+def score_sentence(results: StudyResults, row: dict[str, Any], *, opening: str = "") -> Text:
+    """A row of the summary as a sentence, which always names the split."""
+    metric, span = row["metric"], interval(row["metric"], row["low"], row["high"])
+    return [
+        capital(f"{opening}the {row['model']} model scores "),
+        Strong(f"{score(metric, row['value'])} {METRIC_NAMES[metric]}"),
+        f" (95% interval {span})" if span else "",
+        f" on the {row['split']} split, which tests on {split_meaning(results, row['split'])}.",
+    ]
+
+
+def scores(results: StudyResults, condition: str = "all") -> list[Block]:
+    """Every model on every split, with intervals. ``condition`` is such as "speed=30"."""
+    rows = summary_rows(results, condition)
+    if not len(rows):
+        return []
+    metric = rows["metric"][0]
+    published: dict[tuple[str, str], list[float]] = {}
+    for figure in results.study.published:
+        if condition == "all" and figure.metric == metric:
+            published.setdefault((figure.model, figure.split), []).append(figure.value)
+    table = [
+        {
+            "Split": row["split"],
+            "Model": row["model"],
+            capital(METRIC_NAMES[metric]): row["value"],
+            "95% interval": interval(metric, row["low"], row["high"]) or None,
+            "Over": f"{row['groups']:,} {row['over'].removesuffix('s')}s" if row["over"] else None,
+        }
+        for row in rows.iter_rows(named=True)
+    ]
+    meanings = [
+        part
+        for split in rows["split"].unique(maintain_order=True)
+        for part in ("The ", Strong(split), f" split tests on {split_meaning(results, split)}. ")
+    ]
+    return [
+        Heading("Models and splits"),
+        Paragraph(meanings),
+        Columns(
+            [
+                Plot(plot_scores(rows, published=published), "The strictest split comes first."),
+                Table(table, formats={capital(METRIC_NAMES[metric]): lambda v: score(metric, v)}),
+            ]
+        ),
+    ]
+
+
+def published_rows(results: StudyResults) -> list[dict[str, Any]]:
+    """Each published figure beside the one measured here, as rows of a table."""
+    rows = []
+    for figure in results.study.published if len(results.summary) else []:
+        ours = results.summary.filter(
+            condition="all", model=figure.model, split=figure.split, metric=figure.metric
+        )
+        rows.append(
+            {
+                "Source": figure.source,
+                "Claim": score(figure.metric, figure.value),
+                "Here": Strong(with_interval(ours.row(0, named=True))) if len(ours) else None,
+                "Measured as": f"{figure.model}, {figure.split} split, "
+                + METRIC_NAMES[figure.metric],
+                "Note": figure.note,
+            }
+        )
+    return rows
+
+
+def published(results: StudyResults) -> list[Block]:
+    """What papers claim, beside what was measured."""
+    rows = published_rows(results)
+    return [Heading("Beside published figures", level=3), Table(rows)] if rows else []
+
+
+def scores_by_condition(results: StudyResults, *, page: PathLike) -> list[Block]:
+    """The headline model's accuracy under each condition, with a link to its page."""
+    if not results.headline or not results.conditions:
+        return []
+    own = results.summary.filter(model=results.headline.model, metric="accuracy")
+    found = {(row["condition"], row["split"]): row for row in own.iter_rows(named=True)}
+    splits = summary_rows(results)["split"].unique(maintain_order=True)
+    table = [
+        {"Condition": [f"{condition} ", target]}
+        | {
+            f"{split} split": with_interval(row) if row else None
+            for split in splits
+            for row in [found.get((f"{condition}={value}", split))]
+        }
+        for (condition, value), target in condition_links(results, page=page).items()
+    ]
+    caption = f"Accuracy of the {results.headline.model} model, with its 95% interval."
+    return [Heading("Under each condition", level=3), Table(table, caption)]

@@ -1,0 +1,49 @@
+"""The opening of a study's page, and the sections that its experiments add."""
+
+from importlib import import_module
+
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.reports.blocks import Block, Findings, Heading, Paragraph, Text
+from shaftwise.reports.pages.data import caveats, extent
+from shaftwise.reports.pages.mistakes import commonest_mistake, headline_predictions
+from shaftwise.reports.pages.scores import score_sentence, summary_rows
+from shaftwise.reports.phrases import capital, listing, score
+
+
+def opening(results: StudyResults) -> list[Block]:
+    """The title, what was found, and the caveats."""
+    sentences = [*_findings(results), f"This rests on {extent(results)}."]
+    description = [Paragraph(results.study.description)] if results.study.description else []
+    return [Heading(results.title, level=1), *description, Findings(sentences), *caveats(results)]
+
+
+def _findings(results: StudyResults) -> list[Text]:
+    if not (headline := results.headline):
+        return []
+    rows = summary_rows(results)
+    sentences = [
+        score_sentence(results, rows.row(0, named=True)),
+        *commonest_mistake(results, headline_predictions(results, {})),
+    ]
+    rivals = [
+        f"{row['model']} scores {score(row['metric'], row['value'])}"
+        for row in rows.filter(split=headline.split)[1:].iter_rows(named=True)
+    ]
+    if rivals:
+        sentences.append(f"On the same split, {listing(rivals)}.")
+    others = [
+        f"{score(row['metric'], row['value'])} on the {row['split']} split"
+        for row in rows.filter(model=headline.model)[1:].iter_rows(named=True)
+    ]
+    if others:
+        sentences.append(capital(f"the {headline.model} model also scores {listing(others)}."))
+    return sentences
+
+
+def experiments(results: StudyResults) -> list[Block]:
+    """The section of each of the study's experiments."""
+    return [
+        block
+        for name in results.study.experiments
+        for block in import_module(f"shaftwise.reports.sections.{name}").section(results)
+    ]

@@ -1,0 +1,61 @@
+"""Scores, splits and lists in plain words, worded the same on every page."""
+
+from collections.abc import Iterable
+
+from shaftwise.studies.splits import FixedSplit, ListedSplit, RandomSplit, Split
+
+METRIC_NAMES = {"accuracy": "accuracy", "macro_auroc": "macro AUROC"}
+
+
+def score(metric: str, value: float) -> str:
+    """An accuracy as a percentage, an AUROC as a fraction. Only a perfect score reads as one.
+
+    >>> score("accuracy", 0.9563), score("accuracy", 0.99999), score("macro_auroc", 0.9312)
+    ('95.6%', '99.9%', '0.931')
+    """
+    value = min(value, 0.999) if value < 1 else value
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}"
+
+
+def interval(metric: str, low: float | None, high: float | None) -> str:
+    """Such as "91.0–98.2%", or nothing if there is no interval."""
+    if low is None or high is None:
+        return ""
+    return f"{score(metric, low).removesuffix('%')}–{score(metric, high)}"
+
+
+def count(number: int, noun: str) -> str:
+    """Such as "1 recording" or "2,048 windows"."""
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def listing(items: Iterable[str], *, most: int = 6) -> str:
+    """Items joined as in a sentence.
+
+    >>> listing(["a", "b", "c"]), listing("abcde", most=2)
+    ('a, b and c', 'a, b and 3 more')
+    """
+    words = list(items)
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capital(text: str) -> str:
+    """With a capital first letter and the rest unchanged."""
+    return text[:1].upper() + text[1:]
+
+
+def tested_on(split: Split) -> str:
+    """What a split tests on, to follow the words "tested on"."""
+    if isinstance(split, RandomSplit):
+        return "examples drawn at random"
+    if isinstance(split, FixedSplit):
+        within = f", at the {listing(split.within)} trained on" if split.within else ""
+        return f"a fixed set of recordings{within}"
+    if isinstance(split, ListedSplit):
+        return f"each {split.column} held out by a listed protocol"
+    if split.kind == "train_on_one":
+        return f"every other {split.column}, after training on one"
+    return f"a {split.column} never seen in training"

@@ -1,0 +1,1 @@
+"""Plots of signals, indicators and scores. Each returns a Matplotlib figure."""

@@ -1,0 +1,63 @@
+"""Rendering one notebook, all the pages of a study, or the index of studies."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.outputs import atomic, write_text
+from shaftwise.reports.kernel import notebook_renderer
+from shaftwise.reports.site import condition_pages
+from shaftwise.studies.bundle import WORKFLOW
+
+NOTEBOOKS = WORKFLOW / "notebooks"
+
+
+def render(
+    notebook: str | os.PathLike[str],
+    parameters: Mapping[str, Any],
+    output: str | os.PathLike[str],
+) -> None:
+    """Run a notebook with ``parameters`` and write what it displays as one HTML file.
+
+    ``notebook`` is ``"study"``, ``"condition"``, ``"index"``, or the path of an ``.ipynb`` file or
+    of a ``.py`` file in jupytext's percent format. A parameter named ``page`` is set to ``output``.
+    """
+    path, output = _notebook_path(notebook), Path(output)
+    if output.suffix.lower() not in (".html", ".htm") or output.is_dir():
+        raise ShaftwiseError(f"{output} can't hold a report. Name a file that ends in .html.")
+    with notebook_renderer() as renderer:
+        write_text(output, renderer(path, parameters, output))
+
+
+def render_study(folder: Path) -> None:
+    """Write ``folder/reports``: the study's page, and one for each value of each condition."""
+    results, reports = StudyResults(folder), folder / "reports"
+    pages = [
+        (NOTEBOOKS / "condition.py", {"condition": condition, "value": value}, path)
+        for (condition, value), path in condition_pages(results).items()
+    ]
+    # The study's own notebook runs last, since whatever it changes stays in the kernel.
+    pages.append((results.study.reports.notebook or NOTEBOOKS / "study.py", {}, Path("index.html")))
+    with atomic(reports) as draft, notebook_renderer() as renderer:
+        for notebook, parameters, path in pages:
+            html = renderer(notebook, {"folder": folder, **parameters}, reports / path)
+            write_text(draft / path, html)
+
+
+def render_index(results_dir: Path, names: list[str]) -> None:
+    """Write ``results_dir/index.html``, with the headlines of the named studies."""
+    render("index", {"folder": results_dir, "studies": names}, results_dir / "index.html")
+
+
+def _notebook_path(notebook: str | os.PathLike[str]) -> Path:
+    built_in = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.py"))}
+    path = built_in.get(os.fspath(notebook), Path(notebook))
+    if not path.is_file():
+        raise ShaftwiseError(
+            f'"{notebook}" is neither a file nor a built-in notebook. '
+            + suggestion(os.fspath(notebook), built_in)
+        )
+    return path

@@ -1,0 +1,73 @@
+"""Where each page of a study lies, and the links between pages."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from pathlib import Path
+
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.reports.blocks import Block, Link, Navigation, Strong
+
+PathLike = str | os.PathLike[str]
+_LONGEST_NAME = 48
+
+
+def file_names(values: list[str]) -> dict[str, str]:
+    """A file name for each value, safe on any system and distinct even where case is ignored.
+
+    A value that is already such a name keeps it.
+
+    >>> list(file_names(["30", "2.8", "1/2 load"]).values())
+    ['30', '2.8', '1-2-load-2b5e0e']
+    """
+    twins = Counter(value.casefold() for value in values)
+    names = {}
+    for value in values:
+        name = re.sub(r"[^\w.+-]+", "-", value).strip(".")[:_LONGEST_NAME]
+        if name != value or not name or twins[value.casefold()] > 1:
+            name = f"{name.strip('-')}-{hashlib.sha256(value.encode()).hexdigest()[:6]}"
+        names[value] = name
+    return names
+
+
+def condition_pages(results: StudyResults) -> dict[tuple[str, str], Path]:
+    """The page of each condition and value, relative to the study's ``reports`` folder."""
+    folders = file_names(list(results.conditions))
+    return {
+        (condition, value): Path(folders[condition], f"{name}.html")
+        for condition, values in results.conditions.items()
+        for value, name in file_names(values).items()
+    }
+
+
+def link(text: str, target: Path, *, page: PathLike) -> Link:
+    """A link that leads from the file ``page`` to the file ``target``."""
+    return Link(
+        text, Path(os.path.relpath(target.resolve(), Path(page).resolve().parent)).as_posix()
+    )
+
+
+def study_link(text: str, results: StudyResults, *, page: PathLike) -> Link:
+    return link(text, results.folder / "reports" / "index.html", page=page)
+
+
+def condition_links(results: StudyResults, *, page: PathLike) -> dict[tuple[str, str], Link]:
+    return {
+        (condition, value): link(value, results.folder / "reports" / path, page=page)
+        for (condition, value), path in condition_pages(results).items()
+    }
+
+
+def navigation(
+    results: StudyResults, *, page: PathLike, here: tuple[str, str] | None = None
+) -> list[Block]:
+    """Links from ``page`` to all the study's pages. ``here`` is its own condition and value."""
+    index = link("All studies", results.folder.resolve().parent / "index.html", page=page)
+    study = study_link(results.name, results, page=page) if here else Strong(results.name)
+    rows: dict[str, list[Link | Strong]] = {"": [index, study]}
+    for (condition, value), target in condition_links(results, page=page).items():
+        rows.setdefault(condition, []).append(
+            Strong(value) if (condition, value) == here else target
+        )
+    return [Navigation(rows)]
