@@ -1,0 +1,93 @@
+"""The channels that a file holds, and choosing one by name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.recordings.spelling import column_name
+
+SPECTRUM = "is a spectrum, not a time record. Export the waveform."
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A sample rate that a file gives."""
+
+    hz: float
+    tolerance: float = 0.0
+    """How far off it may be, as a fraction, because the file rounds its times."""
+
+    @classmethod
+    def roundest(cls, hz: float, tolerance: float) -> "Rate":
+        """The rate with the fewest digits within the tolerance, so that like files agree.
+
+        >>> Rate.roundest(1 / 1.95313e-5, 5e-6).hz
+        51200.0
+        """
+        rounded = (float(f"{hz:.{digits}g}") for digits in range(3, 18))
+        return cls(next(r for r in rounded if abs(r - hz) <= hz * tolerance), tolerance)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Channel:
+    """One series of numbers in a file."""
+
+    name: str
+    samples: NDArray[np.floating]
+    rate: Rate | None = None
+    unit: str | None = None
+    refusal: str | None = None
+    """Why it is no evenly sampled time record, and the remedy, to follow its name in a message."""
+    is_axis: bool = False
+    """It is the time, frequency or row number of the others, so never the one channel meant."""
+
+    @property
+    def problem(self) -> str | None:
+        """The refusal, or what else makes the samples unusable."""
+        if self.refusal:
+            return self.refusal
+        if not len(self.samples):
+            return "has no samples. Name another channel."
+        if (finite := np.isfinite(self.samples)).all():
+            return None
+        at = int(finite.argmin())
+        return f"has {self.samples[at]} at sample {at + 1}. Export an unbroken stretch."
+
+
+def as_samples(values: NDArray[np.generic]) -> NDArray[np.floating]:
+    """Contiguous native floats, as wide as the values need. Complex values give their size."""
+    if values.dtype.kind == "c":
+        values = np.abs(values)
+    single = values.dtype.itemsize <= (4 if values.dtype.kind == "f" else 2)
+    return np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
+
+
+def pick(channels: list[Channel], name: str | None, *, path: Path) -> Channel:
+    """The channel of that name, or with no name the file's only one."""
+    signals = [channel for channel in channels if not channel.is_axis] or channels
+    if name is None:
+        if len(signals) == 1:
+            return signals[0]
+        raise ShaftwiseError(
+            f"{path} has {len(signals)} channels: {_names(signals)}. Say which as the channel."
+        )
+    wanted = column_name(name)
+    for spelling, target in [
+        (lambda c: c.name, name),
+        (lambda c: column_name(c.name), wanted),
+        (lambda c: column_name(f"{c.name} {c.unit or ''}"), wanted),
+        (lambda c: column_name(c.name.replace("/", ".").rpartition(".")[2]), wanted),
+    ]:
+        matches = [channel for channel in channels if target and spelling(channel) == target]
+        if len(matches) == 1:
+            return matches[0]
+    raise ShaftwiseError(f'{path} has no channel "{name}". It has {_names(signals)}.')
+
+
+def _names(channels: list[Channel], most: int = 20) -> str:
+    names = [f'"{channel.name}"' for channel in channels[:most]]
+    names += [f"{len(channels) - most} more"] if len(channels) > most else []
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

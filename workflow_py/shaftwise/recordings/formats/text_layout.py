@@ -1,0 +1,222 @@
+"""What the first lines of a delimited text file say about the rest."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.recordings.axes import RATE_NAME, is_time_name
+from shaftwise.recordings.channel import Rate
+from shaftwise.recordings.spelling import MISSING, column_name, readings
+from shaftwise.recordings.units import is_unit, split_unit
+
+SPACES = " "
+"""As a separator: any run of spaces."""
+_SAMPLE_LINES = 40
+_NUMBER = re.compile(r"[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
+_CLOCK = re.compile(r"\d:\d\d:\d\d")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column's heading."""
+
+    name: str
+    unit: str | None
+    numeric: bool
+    clock: bool
+    """Its cells are times of day, with or without a date."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How to parse the lines of numbers."""
+
+    separator: str
+    decimal_comma: bool
+    first_line: int
+    """The number of lines before the first sample."""
+    columns: list[Column]
+    rate: Rate | None
+    """As stated in the preamble."""
+
+
+def split(line: str, separator: str) -> list[str]:
+    """The trimmed cells of one line."""
+    if separator == SPACES:
+        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+(?: [(\[]\S+[)\]])?', line)]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def find_layout(lines: list[str], path: Path) -> Layout:
+    """Work out the layout from the last of these lines, which lie beyond any preamble."""
+    late = [line for line in lines[-10 * _SAMPLE_LINES :] if re.search(r"\d", line)]
+    sample = late[len(late) // 2 :][-_SAMPLE_LINES:]
+    separator = _separator(sample, lines, path)
+    rows = [
+        cells for line in sample if any(map(_NUMBER.fullmatch, cells := split(line, separator)))
+    ]
+    if not rows:
+        raise ShaftwiseError(
+            f"{path} has no rows of numbers. Export the waveform with one sample on each line."
+        )
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    numeric = [i for i, cells in enumerate(by_column) if _mostly_numbers(cells)]
+    above: list[list[str]] = []
+    for line in lines:
+        cells = split(line, separator)
+        if _is_sample(cells, numeric, width) and not _numbers_the_columns(cells, rows):
+            break
+        above.append(cells)
+    else:
+        raise ShaftwiseError(f"{path} has no column of plain numbers. Export it without units.")
+    filled = max(i + 1 for i, cells in enumerate(by_column) if any(cells))
+    names, units = _headings([cells for cells in above if any(cells)], filled)
+    first = split(lines[len(above)], separator)
+    columns = []
+    for i in range(max(width, len(first))):
+        name, unit = split_unit(names[i] if i < len(names) and names[i] else str(i + 1))
+        stated = units[i].strip("()[]- ") if i < len(units) else ""
+        cells_of = [*first[i : i + 1], *(by_column[i] if i < width else [])]
+        # A shorter column, such as pulse times, has ended before the sampled lines.
+        short = not any(cells_of[1:]) and _mostly_numbers(cells_of[:1])
+        clock = any(map(_CLOCK.search, cells_of[:1]))
+        columns.append(Column(name, stated or unit, i in numeric or short, clock))
+    comma = _has_decimal_comma([by_column[i] for i in numeric], path)
+    if separator == "," and above:
+        _check_not_split_at_decimals(above[-1], first, path)
+    return Layout(separator, comma, len(above), columns, _stated_rate(lines[: len(above)]))
+
+
+def _separator(sample: list[str], lines: list[str], path: Path) -> str:
+    def in_most(character: str) -> bool:
+        return 2 * sum(character in line for line in sample) > len(sample)
+
+    if found := next((character for character in ";\t|" if in_most(character)), None):
+        return found
+    words = [line.replace('"', "").split() for line in sample]
+    with_comma = [line for line in words if "," in "".join(line)]
+    if not with_comma:
+        return SPACES if 2 * sum(len(line) > 1 for line in words) > len(words) else ";"
+    if any(line.count('"') > 2 for line in sample):
+        return ","
+    if not all(_COMMA_NUMBER.fullmatch(word) for line in with_comma for word in line):
+        return "," if in_most(",") else ";"
+    if any(len(line) > 1 for line in with_comma):
+        return SPACES
+    # Lines such as 12,5 are one column with a decimal comma, or two of whole numbers.
+    text = "\n".join(lines)
+    if len(with_comma) < len(words) or re.search(r'(?m)^"?(-0,|\d+,0\d|-?\d+,\d+[eE"])', text):
+        return ";"
+    if re.search(r"(?m)^-?\d+,-\d", text):
+        return ","
+    if headers := [line for line in lines if re.search(r"[^\W\d]", line)]:
+        return "," if "," in headers[-1] else ";"
+    raise ShaftwiseError(
+        f'{path}: "{sample[0].strip()}" could be one number with a decimal comma, or two whole '
+        "numbers. Add a first line that names the column or columns."
+    )
+
+
+def _mostly_numbers(cells: tuple[str, ...] | list[str]) -> bool:
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) > len(filled)
+
+
+def _is_sample(cells: list[str], numeric: list[int], width: int) -> bool:
+    """Whether a line is data. A damaged first sample is, so that it is reported and not dropped."""
+    if not numeric or len(cells) <= numeric[-1] or (width == 1 and any(cells[1:]) and not cells[0]):
+        return False
+    values = [cells[i] for i in numeric]
+    return any(_NUMBER.fullmatch(value) or value.lower() == "nan" for value in values) and (
+        all(_NUMBER.match(v) or v.lower() in MISSING or v.lower().endswith("inf") for v in values)
+        or (bool(_NUMBER.fullmatch(cells[0])) and len(cells) == width)
+    )
+
+
+def _numbers_the_columns(cells: list[str], rows: list[list[str]]) -> bool:
+    """Whether a line is a header such as 0,1,2, which pandas writes above an unnamed array."""
+    given = cells[1:] if not cells[0] else cells
+    counts = any(given == [str(start + i) for i in range(len(given))] for start in (0, 1))
+    return counts and len(cells) > 1 and not rows[-1][-1].lstrip("-").isdigit()
+
+
+def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]:
+    """The row of names and the row of units, where there are such rows just above the data."""
+    rows: list[list[str]] = []
+    for cells in reversed(above[-3:]):
+        cells = (
+            [cells[0].lstrip("#% "), *cells[1:]]
+            if cells[0] not in "#%" or not cells[0]
+            else cells[1:]
+        )
+        if width == 1 and len(cells) > 1 and any(cells[1:]):
+            break
+        setting = cells and (
+            _stated(cells[0]) or RATE_NAME.match(column_name(cells[0])) or ":" in cells[0][-1:]
+        )
+        if len(cells) < width or setting or (width > 2 and sum(map(bool, cells)) < 2 and rows):
+            break
+        rows.append(cells)
+    if not rows:
+        return [], []
+    given = [cell for cell in rows[0] if cell.strip("-")]
+    if len(rows) > 1 and (
+        2 * sum(map(is_unit, given)) > len(given)
+        or (_names_time(rows[1]) and not _names_time(rows[0]))
+    ):
+        return rows[1], rows[0]
+    return rows[0], []
+
+
+def _names_time(cells: list[str]) -> bool:
+    return any(is_time_name(split_unit(cell)[0]) for cell in cells)
+
+
+def _has_decimal_comma(columns: list[tuple[str, ...]], path: Path) -> bool:
+    marked = {mark: [c for cells in columns for c in cells if mark in c] for mark in ".,"}
+    if marked["."] and marked[","]:
+        raise ShaftwiseError(
+            f'{path} has numbers with a point and with a comma, such as "{marked[","][0]}". '
+            "Export it with one decimal mark and no thousands separators."
+        )
+    for cells in columns:
+        doubtful = [cell for cell in cells if not cell.lstrip("+-").isdigit() and cell]
+        whole = [cell for cell in cells if len(cell.lstrip("+-")) == 3 and cell not in doubtful]
+        if doubtful and whole and all(len(set(readings(c).values())) == 2 for c in doubtful):
+            raise ShaftwiseError(
+                f'{path}: "{doubtful[0]}" beside "{whole[0]}" may have a thousands separator. '
+                "Export the numbers without one."
+            )
+    return bool(marked[","])
+
+
+def _check_not_split_at_decimals(last_above: list[str], first: list[str], path: Path) -> None:
+    if 2 * len(last_above) == len(first) > 2 and all(cell.isdigit() for cell in first[1::2]):
+        raise ShaftwiseError(
+            f"{path} has twice as many columns as names, so its commas seem to be both separators "
+            "and decimal marks. Export it with semicolons, or with decimal points."
+        )
+
+
+def _stated(line: str) -> re.Match[str] | None:
+    return re.fullmatch(
+        r"\W*([^\W\d][^\d:=,;\t]*?)[\s:=,;\"]+(\d[\d.,]*(?:e\+?\d+)?)\W*?([a-zA-Z/]*)\W*", line
+    )
+
+
+def _stated_rate(preamble: list[str]) -> Rate | None:
+    scales = {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "khz": 1e3, "ks/s": 1e3}
+    rates = set()
+    for line in preamble:
+        if (found := _stated(line)) and (name := RATE_NAME.fullmatch(column_name(found[1]))):
+            scale = scales.get(found[3].lower() or name[1] or "")
+            values = set(readings(found[2].rstrip(",")).values())
+            if scale and len(values) == 1 and min(values) > 0:
+                rates.add(values.pop() * scale)
+    return Rate(rates.pop()) if len(rates) == 1 else None

@@ -1,0 +1,199 @@
+"""From a file, and what a sheet or a caller says of it, to a recording."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.recordings.channel import Channel, pick
+from shaftwise.recordings.recording import Recording, TachKind
+from shaftwise.recordings.units import usual_unit
+
+if TYPE_CHECKING:
+    from shaftwise.recordings.sheet_row import SheetRow
+
+FORMATS = {
+    ".mat": "mat",
+    **dict.fromkeys([".npy", ".npz"], "npy"),
+    **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".asc", ".zip", ".gz"], "text"),
+}
+"""The module of ``formats`` that reads each file ending."""
+
+# Lets 66,667 stand for 200,000/3. Rates this close move no fault line by a bin.
+RATE_TOLERANCE = 1e-4
+
+
+def read_channels(path: str | os.PathLike[str]) -> list[Channel]:
+    """Every channel of a file, with the rate and unit that the file gives."""
+    path = Path(path)
+    # Instruments often end a text file's name with a date or a number.
+    ending = path.suffix.lower() if path.suffix[1:2].isalpha() else ".txt"
+    with _reading(path):
+        if ending not in FORMATS:
+            raise ShaftwiseError(
+                f"{path}: {ending} files can't be read. Export one of {', '.join(FORMATS)}."
+            )
+        channels = import_module(f"shaftwise.recordings.formats.{FORMATS[ending]}").read(path)
+    if not channels:
+        raise ShaftwiseError(
+            f"{path} holds no series of numbers. Export the waveform as a plain numeric array."
+        )
+    return channels
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    channel: str | int | None = None,
+    rate: float | None = None,
+    tach: str | int | None = None,
+    tach_kind: TachKind = "waveform",
+) -> Recording:
+    """One channel of a recording in any supported format.
+
+    ``channel`` is needed if the file has several, and ``rate`` (samples a second) if the file
+    gives none. A rate that disagrees with the file's is an error. ``tach`` names the tachometer's
+    channel, which holds a ``waveform``, ``pulse_times`` in seconds or an ``rpm`` trace.
+
+    >>> file = getfixture("tmp_path") / "pump.csv"
+    >>> _ = file.write_text("Time (ms);Motor (g)\\n0;0,5\\n0,25;-0,5\\n0,5;1,5\\n")
+    >>> recording = read(file)
+    >>> recording.samples.tolist(), recording.rate, recording.unit
+    ([0.5, -0.5, 1.5], 4000.0, 'g')
+    """
+    return _recording(read_channels(path), Path(path), channel, rate, tach, tach_kind)
+
+
+def load_recording(row: "SheetRow", path: Path) -> Recording:
+    """The recording that a sheet's row describes. Consecutive rows of one file read it once."""
+    with _reading(path):
+        status = path.stat()
+    channels = _latest_channels(path, status.st_mtime_ns, status.st_size)
+    recording = _recording(channels, path, row.channel, row.rate_hz, row.tach, row.tach_kind)
+    if row.unit and recording.unit and usual_unit(row.unit) != usual_unit(recording.unit):
+        raise ShaftwiseError(
+            f'{recording.name} is in "{recording.unit}", but the sheet says "{row.unit}". '
+            "Correct the sheet, or leave its unit empty."
+        )
+    return replace(
+        recording,
+        name=f"{row.file}, channel {row.channel}" if row.channel else row.file,
+        unit=row.unit or recording.unit,
+        rpm=row.rpm,
+        pulses_per_rev=row.pulses_per_rev,
+        bearing=row.bearing,
+    )
+
+
+def mat_array(path: Path, name: str) -> NDArray[np.float64]:
+    """A numeric array of a MAT file by its dotted name, without its dimensions of length one."""
+    from shaftwise.recordings.formats.mat import variables
+
+    with _reading(path):
+        arrays = {key: a for key, a in variables(path).items() if a.dtype.kind in "biuf"}
+    if name not in arrays:
+        raise ShaftwiseError(f'{path} has no numeric array "{name}". {suggestion(name, arrays)}')
+    return np.atleast_1d(arrays[name].squeeze()).astype(np.float64)
+
+
+@lru_cache(maxsize=1)
+def _latest_channels(path: Path, *version: int) -> list[Channel]:
+    channels = read_channels(path)
+    for channel in channels:
+        channel.samples.flags.writeable = False  # The next row gets the same arrays.
+    return channels
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    if os.path.isdir(path):  # noqa: PTH112
+        raise ShaftwiseError(f"{path} is a folder. Name a recording in it.")
+    try:
+        if not path.stat().st_size:
+            raise ShaftwiseError(f"{path} is empty. Export it again.")
+        yield
+    except (ShaftwiseError, ImportError):
+        raise
+    except Exception as error:  # Each format's library fails in ways of its own on a damaged file.
+        if isinstance(error, OSError) and error.filename:
+            raise ShaftwiseError(
+                f"{path} can't be read: {error.strerror}. Check the path."
+            ) from None
+        cause = str(error).partition("\n")[0][:120] or type(error).__name__
+        raise ShaftwiseError(
+            f"{path} is damaged, or is not what its ending says ({cause}). Export it again."
+        ) from error
+
+
+def _recording(
+    channels: list[Channel],
+    path: Path,
+    name: str | int | None,
+    rate: float | None,
+    tach_name: str | int | None,
+    tach_kind: TachKind,
+) -> Recording:
+    if tach_kind not in get_args(TachKind):
+        raise ShaftwiseError(
+            f'No tach_kind "{tach_kind}". {suggestion(tach_kind, get_args(TachKind))}'
+        )
+    tach = None if tach_name is None else pick(channels, str(tach_name), path=path)
+    if name is None:
+        channel = pick([c for c in channels if c is not tach] or channels, None, path=path)
+    else:
+        channel = pick(channels, str(name), path=path)
+    called = f'{path}, channel "{channel.name}"'
+    if channel is tach:
+        raise ShaftwiseError(f"{called} is named as the tach too. Name a channel for each.")
+    if channel.is_axis:
+        raise ShaftwiseError(f"{called} rises like a time or a row number. Name another channel.")
+    _check_usable(channel, called)
+    rate = _settled_rate(channel, rate, called)
+    if tach:
+        tach_called = f'{path}, tach "{tach.name}"'
+        _check_usable(tach, tach_called)
+        if tach_kind != "pulse_times" and len(tach.samples) != len(channel.samples):
+            raise ShaftwiseError(
+                f"{tach_called} has {len(tach.samples)} samples and the channel has "
+                f"{len(channel.samples)}. Record both at one rate, or use tach_kind pulse_times."
+            )
+    return Recording(
+        name=called,
+        samples=channel.samples,
+        rate=rate,
+        unit=channel.unit,
+        tach=tach.samples if tach else None,
+        tach_kind=tach_kind,
+    )
+
+
+def _check_usable(channel: Channel, called: str) -> None:
+    if refusal := channel.problem:
+        raise ShaftwiseError(f"{called} {refusal}")
+
+
+def _settled_rate(channel: Channel, stated: float | None, called: str) -> float:
+    own = channel.rate
+    if stated is None:
+        if own is None:
+            raise ShaftwiseError(
+                f"{called} has no sample rate in its file. Give it as rate_hz in the sheet or the "
+                "study's defaults, as --rate to a command, or as rate= in Python."
+            )
+        return own.hz
+    if not isinstance(stated, int | float | np.number) or not 0 < stated < np.inf:
+        raise ShaftwiseError(f"{called}: the rate must be a positive number, not {stated!r}.")
+    if own and abs(stated / own.hz - 1) > RATE_TOLERANCE + 2 * own.tolerance:
+        raise ShaftwiseError(
+            f"{called} is at {own.hz:.10g} Hz by its file, but {stated:.10g} Hz was given. "
+            "Correct the rate, or leave it out to use the file's."
+        )
+    return float(stated)

@@ -1,0 +1,69 @@
+"""Names and numbers as people and spreadsheets spell them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+MISSING = frozenset({"", "-", "--", "na", "n/a", "#n/a", "nan", "null"})
+"""What stands in a cell for a number that is not there, in lower case."""
+
+_NUMERALS = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
+        rf"|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
+    )
+    for mark, group in [".,", ",."]
+}
+
+
+@lru_cache(maxsize=4096)
+def column_name(text: str) -> str:
+    """A name without regard to letter case, spacing or punctuation.
+
+    >>> column_name(" Rate (Hz)")
+    'rate_hz'
+    """
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
+
+
+def readings(text: str) -> dict[str, float]:
+    """The number that ``text`` spells under each decimal mark that fits it.
+
+    >>> readings("1,797")
+    {'.': 1797.0, ',': 1.797}
+    """
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    return {
+        mark: float(re.sub(rf"[^0-9eE+\-{mark}]", "", text).replace(",", "."))
+        for mark, numeral in _NUMERALS.items()
+        if numeral.fullmatch(text)
+    }
+
+
+def decimal_mark(cells: Iterable[str], *, usual: str | None = None) -> str | None:
+    """The decimal mark that these cells prove: ``usual`` if none does, None if they disagree."""
+    proven = set()
+    for cell in cells:
+        if ("." in cell or "," in cell) and len(fitting := readings(cell)) == 1:
+            proven.update(fitting)
+    return usual if not proven else proven.pop() if len(proven) == 1 else None
+
+
+def number(text: str, mark: str | None) -> float | None:
+    """The number in a cell, or None for other text. Raises where the decimal mark is in doubt."""
+    fitting = readings(text)
+    if len(values := set(fitting.values())) < 2:
+        return values.pop() if values else None
+    if mark is None:
+        small, large = (number_text(value) for value in sorted(values))
+        raise ValueError(
+            f'"{text}" could be {small} or {large}. '
+            "Write it without a thousands separator, or with a fourth decimal."
+        )
+    return fitting[mark]
+
+
+def number_text(value: float) -> str:
+    """One spelling for each number, so that 30.0 and 30 are the same condition."""
+    return f"{value + 0.0:.15g}"
