@@ -1,1 +1,5 @@
 //! Window statistics and wavelet transients.
+
+mod lanes;
+mod sharing;
+pub mod statistics;

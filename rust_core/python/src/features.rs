@@ -1,7 +1,63 @@
 //! Bindings of `shaftwise-features`.
 
+use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use shaftwise_features::statistics;
 
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
-    Ok(())
+use crate::runtime::{detached, refusal, row_major};
+
+#[derive(FromPyObject)]
+enum Samples<'py> {
+    Double(PyReadonlyArray1<'py, f64>),
+    Single(PyReadonlyArray1<'py, f32>),
+}
+
+/// The slices of `x` that the rows of `bounds` name.
+fn cut<'a, T>(x: &'a [T], bounds: &PyReadonlyArray2<'_, i64>) -> PyResult<Vec<&'a [T]>> {
+    let window = |&[start, end]: &[i64; 2]| {
+        x.get(start as usize..end as usize)
+            .filter(|window| window.len() >= 2)
+            .ok_or_else(|| {
+                refusal(format!(
+                    "Samples {start} to {end} are no window of a signal of {}. \
+                     Give windows of at least 2 samples that lie inside it.",
+                    x.len()
+                ))
+            })
+    };
+    row_major(bounds).as_chunks().0.iter().map(window).collect()
+}
+
+#[pyfunction]
+fn window_statistics<'py>(
+    py: Python<'py>,
+    x: Samples<'py>,
+    bounds: PyReadonlyArray2<'py, i64>,
+    rate: f64,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    fn rows<T: Element + Copy + Into<f64>>(
+        x: PyReadonlyArray1<'_, T>,
+        bounds: PyReadonlyArray2<'_, i64>,
+        rate: f64,
+        threads: usize,
+    ) -> PyResult<Vec<[f64; statistics::COUNT]>> {
+        let samples = row_major(&x);
+        let windows = cut(&samples, &bounds)?;
+        let mut rows = vec![[0.0; statistics::COUNT]; windows.len()];
+        detached(x.py(), threads, || {
+            statistics::window_statistics(&windows, rate, threads, &mut rows)
+        })?;
+        Ok(rows)
+    }
+    let rows = match x {
+        Samples::Double(x) => rows(x, bounds, rate, threads),
+        Samples::Single(x) => rows(x, bounds, rate, threads),
+    }?;
+    let shape = [rows.len(), statistics::COUNT];
+    PyArray1::from_vec(py, rows.into_flattened()).reshape(shape)
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(window_statistics, module)?)
 }
