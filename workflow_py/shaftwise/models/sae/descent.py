@@ -1,0 +1,89 @@
+"""Mini-batch descent on every network of a stack at once."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from shaftwise.models.sae.recipe import Schedule
+from shaftwise.nn.stack import Stack
+
+WARM_UP_SHARE = 0.1
+
+
+def descend(
+    stack: Stack,
+    inputs: Tensor,
+    targets: Tensor,
+    *,
+    link: Callable[[Tensor], Tensor],
+    schedule: Schedule,
+    batch_size: int,
+    generators: Sequence[np.random.Generator],
+) -> Iterator[int]:
+    """Trains the stack, and yields the number of epochs done after each.
+
+    ``inputs`` and ``targets`` are (network, row, column). The loss is the one whose gradient is
+    ``link(output) - target``: half squared error for the identity, and cross-entropy for softmax
+    or the sigmoid. Each network draws only from its own generator, so it learns the same in any
+    company.
+    """
+    networks, rows, width = inputs.shape
+    table = torch.cat([inputs, inputs.new_ones(networks, rows, 1), targets], 2).flatten(0, 1)
+    first_rows = rows * np.arange(networks)[:, None]
+    step = _optimiser(stack, schedule, schedule.epochs * math.ceil(rows / batch_size))
+    for epoch in range(schedule.epochs):
+        orders = np.stack([generator.permutation(rows) for generator in generators]) + first_rows
+        for chosen in torch.from_numpy(orders).to(table.device).split(batch_size, 1):
+            batch = table.index_select(0, chosen.flatten()).view(*chosen.shape, -1).mT
+            if schedule.noise:
+                shape = chosen.shape[1], width
+                noise = np.stack([g.standard_normal(shape, np.float32) for g in generators])
+                batch[:, :width].add_(
+                    torch.from_numpy(noise).to(table.device).mT, alpha=schedule.noise
+                )
+            current = stack.pass_of(chosen.shape[1])
+            outputs = current.forward(batch[:, : width + 1])
+            torch.sub(link(outputs), batch[:, width + 1 :], out=current.errors)
+            current.backward(keep=schedule.momentum or 0.0)
+            step()
+            stack.bound_thresholds()
+        yield epoch + 1
+
+
+def _optimiser(stack: Stack, schedule: Schedule, steps: int) -> Callable[[], object]:
+    """One step of the schedule. Optimiser classes are avoided: they import torch's compiler."""
+    if schedule.momentum is not None:
+        # The backward pass has already folded the momentum into the gradients.
+        return lambda: stack.parameters.sub_(stack.gradients, alpha=schedule.learning_rate)
+
+    progress = (np.arange(steps) + 0.5) / steps
+    shape = np.minimum(progress / WARM_UP_SHARE, (1 - progress) / (1 - WARM_UP_SHARE))
+    rates = iter((schedule.learning_rate * shape).tolist())
+    mean, square = torch.zeros_like(stack.parameters), torch.zeros_like(stack.parameters)
+    count = torch.zeros((), device=stack.parameters.device)
+
+    def step() -> None:
+        rate = next(rates)
+        stack.all_weights.mul_(1 - rate * schedule.weight_decay)
+        adamw(
+            [stack.parameters],
+            [stack.gradients],
+            [mean],
+            [square],
+            [],
+            [count],
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.99,
+            lr=rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )
+
+    return step

@@ -1,0 +1,155 @@
+"""Greedy pre-training and fine-tuning of a stack of autoencoder classifiers."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.models.sae.descent import descend
+from shaftwise.models.sae.recipe import Recipe
+from shaftwise.nn.stack import Activation, Stack
+
+STACK_VALUES = 25_000_000
+"""The most training values and weights in one stack. Further networks go in further stacks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson:
+    """What one network of a stack is to learn."""
+
+    inputs: NDArray[np.float32]
+    """Scaled features, a row for each example."""
+    targets: NDArray[np.bool_]
+    """A column for each class."""
+    multi_label: bool
+    recipe: Recipe
+    activation: Activation
+    seed: int
+    device: torch.device
+
+    @property
+    def widths(self) -> list[int]:
+        return [self.inputs.shape[1], *self.recipe.hidden, self.targets.shape[1]]
+
+
+def in_stacks(lessons: Sequence[Lesson]) -> Iterator[list[int]]:
+    """The numbers of the lessons that can be trained together, with like activations adjacent."""
+    alike = defaultdict(list)
+    for number in sorted(range(len(lessons)), key=lambda number: lessons[number].activation):
+        own = lessons[number]
+        shapes = own.inputs.shape, own.targets.shape
+        alike[shapes, own.multi_label, own.recipe, own.device].append(number)
+    for members in alike.values():
+        own = lessons[members[0]]
+        values = len(own.inputs) * max(own.widths) + sum(a * b for a, b in pairwise(own.widths))
+        size = max(1, STACK_VALUES // values)
+        yield from (members[first : first + size] for first in range(0, len(members), size))
+
+
+def chosen_device(name: str | None) -> torch.device:
+    try:
+        return torch.empty(
+            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
+        ).device
+    except (RuntimeError, AssertionError) as error:  # The second from a build without CUDA.
+        raise ShaftwiseError(
+            f'device="{name}" is not available: {str(error).splitlines()[0]}. Give device="cpu".'
+        ) from None
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def stacked(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
+    return torch.from_numpy(np.stack(arrays, dtype=np.float32)).to(device)
+
+
+def link_for(*, multi_label: bool) -> Callable[[Tensor], Tensor]:
+    """From outputs, with the classes along axis 1, to probabilities."""
+    return torch.sigmoid if multi_label else lambda outputs: outputs.softmax(1)
+
+
+def glorot(
+    widths: Sequence[int], generators: Sequence[np.random.Generator], device: torch.device
+) -> list[Tensor]:
+    """Glorot-uniform weights and zero biases for layers of these widths."""
+    layers = []
+    for inputs, units in pairwise(widths):
+        limit = np.sqrt(6 / (inputs + units))
+        drawn = stacked([g.uniform(-limit, limit, (inputs, units)) for g in generators], device)
+        layers.append(torch.nn.functional.pad(drawn, (0, 0, 0, 1)))
+    return layers
+
+
+@torch.inference_mode()
+def train(
+    lessons: Sequence[Lesson],
+    *,
+    watch: Callable[[int, Stack], None] = lambda epoch, stack: None,
+) -> Stack:
+    """A network for each lesson of one of the groups that ``in_stacks`` gives.
+
+    ``watch`` is called before fine-tuning and after each of its epochs. A network that diverges
+    ends with weights that are not finite, and does no harm to the others.
+    """
+    first = lessons[0]
+    recipe, device = first.recipe, first.device
+    inputs = stacked([lesson.inputs for lesson in lessons], device)
+    targets = stacked([lesson.targets for lesson in lessons], device)
+    generators = [np.random.default_rng(lesson.seed) for lesson in lessons]
+    stack = Stack(
+        glorot(first.widths, generators, device), [lesson.activation for lesson in lessons]
+    )
+    if recipe.pretraining.epochs:
+        _pretrain(stack, inputs, recipe, generators)
+    watch(0, stack)
+    for epoch in descend(
+        stack,
+        inputs,
+        targets,
+        link=link_for(multi_label=first.multi_label),
+        schedule=recipe.tuning,
+        batch_size=recipe.batch_size,
+        generators=generators,
+    ):
+        watch(epoch, stack)
+    return stack
+
+
+def _pretrain(
+    stack: Stack, codes: Tensor, recipe: Recipe, generators: Sequence[np.random.Generator]
+) -> None:
+    """Trains each hidden layer in turn as the encoder of an untied autoencoder."""
+    for layer, units in enumerate(recipe.hidden):
+        decoder = glorot([units, codes.shape[2]], generators, codes.device)
+        autoencoder = Stack(
+            [stack.weights[layer], *decoder], stack.activations, activate_output=True
+        )
+        epochs = descend(
+            autoencoder,
+            codes,
+            codes,
+            link=lambda outputs: outputs,
+            schedule=recipe.pretraining,
+            batch_size=recipe.batch_size,
+            generators=generators,
+        )
+        deque(epochs, maxlen=0)
+        stack.weights[layer].copy_(autoencoder.weights[0])
+        stack.thresholds[layer] = autoencoder.thresholds[0]
+        codes = autoencoder.outputs(codes, layer=0)

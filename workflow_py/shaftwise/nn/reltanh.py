@@ -1,0 +1,169 @@
+"""ReLTanh: tanh whose saturated ends are replaced by its tangents at two learnable thresholds."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import torch
+from torch import Tensor
+
+from shaftwise.errors import ShaftwiseError, suggestion
+
+Rule = Literal["gradient", "authors"]
+
+HIGHEST_LOWER = -1.5
+HIGHEST_UPPER = 0.5
+STARTS: dict[Rule, tuple[float, float]] = {"gradient": (-1.75, 0.25), "authors": (-1.5, 0.0)}
+"""λ- and λ+ before training. The true gradient of λ+ is zero at the authors' start."""
+
+
+def reltanh(
+    x: Tensor,
+    lower: Tensor,
+    upper: Tensor,
+    *,
+    tanh: Callable[[Tensor], Tensor] = torch.tanh,
+    value: Tensor | None = None,
+    slope: Tensor | None = None,
+) -> tuple[Tensor, Tensor, Tensor]:
+    """The function, its slope, and how far each ``x`` lies beyond the nearer threshold.
+
+    The first two are written to ``value`` and ``slope`` where those are given.
+    """
+    inner = torch.minimum(torch.maximum(x, lower), upper)
+    level = tanh(inner)
+    slope = torch.addcmul(level.new_ones(()), level, level, value=-1, out=slope)
+    beyond = x - inner
+    return torch.addcmul(level, slope, beyond, out=value), slope, beyond
+
+
+def _bend(x: Tensor, tanh: Callable[[Tensor], Tensor] = torch.tanh) -> Tensor:
+    """The second derivative of tanh."""
+    level = tanh(x)
+    return 2 * (level * level * level - level)
+
+
+def threshold_gradients(upstream: Tensor, beyond: Tensor, thresholds: Tensor) -> Tensor:
+    """The loss's gradient for (λ-, λ+), summed over the last axis: tanh''(λ) Σ δ (x - λ)."""
+    tails = [beyond.clamp_max(0), beyond.clamp_min(0)]
+    return _bend(thresholds) * torch.stack([(upstream * tail).sum(-1) for tail in tails], -1)
+
+
+def authors_steps(
+    upstream: Tensor, x: Tensor, beyond: Tensor, tanh: Callable[[Tensor], Tensor] = torch.tanh
+) -> Tensor:
+    """What the authors' code adds to (λ-, λ+): the mean of δ tanh''(x) over each one's tail."""
+    side = beyond.sign()
+    tails = torch.stack([side.clamp_max(0), side.clamp_min(0)], -2).abs_()
+    pulls = (upstream * _bend(x, tanh)).unsqueeze(-2)
+    return (tails * pulls).sum(-1) / tails.sum(-1).clamp_min_(1)
+
+
+def bounded(thresholds: Tensor, rule: Rule) -> Tensor:
+    """(λ-, λ+) along the last axis, brought within λ- <= -1.5 and 0 <= λ+ <= 0.5.
+
+    The authors clip. Under the true gradient a value is mirrored at its bound, because a λ+ that
+    was once clipped to 0 would stay there.
+    """
+    lower, upper = thresholds.unbind(-1)
+    if rule == "authors":
+        return torch.stack([lower.clamp_max(HIGHEST_LOWER), upper.clamp(0, HIGHEST_UPPER)], -1)
+    lower = torch.where(lower <= HIGHEST_LOWER, lower, 2 * HIGHEST_LOWER - lower)
+    upper = upper.remainder(2 * HIGHEST_UPPER)
+    upper = torch.where(upper <= HIGHEST_UPPER, upper, 2 * HIGHEST_UPPER - upper)
+    return torch.stack([lower, upper], -1)
+
+
+class _ReLTanhFunction(torch.autograd.Function):
+    """Keeps only its input for the backward pass, where plain autograd would keep five tensors."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(x: Tensor, thresholds: Tensor, rule: Rule) -> Tensor:
+        return reltanh(x, *thresholds.to(x.dtype))[0]
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor, Rule], output: Tensor) -> None:
+        x, thresholds, ctx.rule = inputs
+        ctx.save_for_backward(x, thresholds)
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, None]:
+        x, thresholds = ctx.saved_tensors
+        _, slope, beyond = reltanh(x, *thresholds.to(x.dtype))
+        # Sums over a whole batch would overflow in half precision.
+        wide = torch.promote_types(x.dtype, torch.float32)
+        pulls, beyond = upstream.reshape(-1).to(wide), beyond.reshape(-1).to(wide)
+        if ctx.rule == "authors":
+            batch = len(x) if x.dim() > 1 else 1
+            gradients = -authors_steps(batch * pulls, x.reshape(-1).to(wide), beyond)
+        else:
+            gradients = threshold_gradients(pulls, beyond, thresholds)
+        return upstream * slope, gradients.to(thresholds.dtype), None
+
+
+class ReLTanh(torch.nn.Module):
+    """Rectified linear tanh (Wang, Qin, Wang, Xiang, Chen 2019, Neurocomputing 363).
+
+    With c = clip(x, λ-, λ+), f(x) = tanh(c) + (1 - tanh(c)²)(x - c). The two thresholds are
+    learnable, and stay within λ- <= -1.5 and 0 <= λ+ <= 0.5 under any optimiser.
+
+    Parameters
+    ----------
+    lower, upper
+        λ- and λ+ before training: by default -1.75 and 0.25, or -1.5 and 0 under the authors' rule.
+    rule
+        ``"gradient"`` is the true gradient. ``"authors"`` is the update in the authors' code,
+        which is no gradient. Plain SGD at a rate of 1 on this module's parameter applies it
+        exactly, for a loss that is a mean over the first axis.
+
+    Examples
+    --------
+    >>> activation = ReLTanh(lower=-1.5, upper=0.5)
+    >>> activation(torch.tensor([-1.5, 0.0, 2.0])).detach()
+    tensor([-0.9051,  0.0000,  1.6418])
+    """
+
+    def __init__(
+        self,
+        *,
+        lower: float | None = None,
+        upper: float | None = None,
+        rule: Rule = "gradient",
+        device: torch.device | str | None = None,
+        dtype: torch.dtype | None = None,
+    ) -> None:
+        super().__init__()
+        if rule not in STARTS:
+            raise ShaftwiseError(f'ReLTanh has no rule "{rule}". {suggestion(rule, STARTS)}')
+        lower = STARTS[rule][0] if lower is None else lower
+        upper = STARTS[rule][1] if upper is None else upper
+        if not (-torch.inf < lower <= HIGHEST_LOWER and 0 <= upper <= HIGHEST_UPPER):
+            raise ShaftwiseError(
+                f"ReLTanh can't start at lower={lower}, upper={upper}. "
+                f"Give lower <= {HIGHEST_LOWER} and 0 <= upper <= {HIGHEST_UPPER}."
+            )
+        self.rule = rule
+        # Measured from the inner bounds, so that weight decay draws the thresholds towards those.
+        offsets = [lower - HIGHEST_LOWER, float(upper)]
+        self.offsets = torch.nn.Parameter(torch.tensor(offsets, device=device, dtype=dtype))
+
+    @property
+    def thresholds(self) -> Tensor:
+        """λ- and λ+, as they now apply."""
+        return bounded(self._unbounded(), self.rule)
+
+    def _unbounded(self) -> Tensor:
+        lower, upper = self.offsets
+        return torch.stack([lower + HIGHEST_LOWER, upper])
+
+    def forward(self, x: Tensor) -> Tensor:
+        if self.rule == "authors":
+            # The authors clip after each update, which a module can only do before its next use.
+            self.offsets.data.add_((self.thresholds - self._unbounded()).detach())
+        thresholds = self._unbounded() if self.rule == "authors" else self.thresholds
+        x = x if x.is_floating_point() else x.to(thresholds.dtype)
+        return _ReLTanhFunction.apply(x, thresholds, self.rule)
+
+    def extra_repr(self) -> str:
+        return f"rule={self.rule!r}"
