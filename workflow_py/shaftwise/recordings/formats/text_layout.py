@@ -17,6 +17,10 @@ SPACES = " "
 _SAMPLE_LINES = 40
 _NUMBER = re.compile(r"[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
+_SETTING = re.compile(r".*(:|[:=]\s+\S.*|=.*)")
+_NAMED_NUMBER = re.compile(
+    r'\W*([^\W\d][^\d:=,;\t]{1,40}?)[\s:=,;"]+(\d[\d.,]*(?:[eE]\+?\d+)?)\W*?([a-zA-Z/]*)\W*'
+)
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -75,9 +79,9 @@ def find_layout(lines: list[str], path: Path) -> Layout:
         above.append(cells)
     else:
         raise ShaftwiseError(f"{path} has no column of plain numbers. Export it without units.")
-    filled = max(i + 1 for i, cells in enumerate(by_column) if any(cells))
-    names, units = _headings([cells for cells in above if any(cells)], filled)
     first = split(lines[len(above)], separator)
+    filled = max(i + 1 for i, cell in enumerate(first) if cell or i in numeric)
+    names, units = _headings([cells for cells in above if any(cells)], filled)
     columns = []
     for i in range(max(width, len(first))):
         name, unit = split_unit(names[i] if i < len(names) and names[i] else str(i + 1))
@@ -149,25 +153,19 @@ def _numbers_the_columns(cells: list[str], rows: list[list[str]]) -> bool:
 def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]:
     """The row of names and the row of units, where there are such rows just above the data."""
     rows: list[list[str]] = []
-    for cells in reversed(above[-3:]):
-        cells = (
-            [cells[0].lstrip("#% "), *cells[1:]]
-            if cells[0] not in "#%" or not cells[0]
-            else cells[1:]
-        )
-        if width == 1 and len(cells) > 1 and any(cells[1:]):
+    for first, *others in reversed(above[-2:]):
+        cells = others if first in {"#", "%"} else [first.lstrip("#% "), *others]
+        given = sum(map(bool, cells))
+        if len(cells) < width or (given > 1 if width == 1 else given < 2 and rows):
             break
-        setting = cells and (
-            _stated(cells[0]) or RATE_NAME.match(column_name(cells[0])) or ":" in cells[0][-1:]
-        )
-        if len(cells) < width or setting or (width > 2 and sum(map(bool, cells)) < 2 and rows):
+        if _SETTING.fullmatch(first) or RATE_NAME.fullmatch(column_name(first)):
             break
         rows.append(cells)
     if not rows:
         return [], []
-    given = [cell for cell in rows[0] if cell.strip("-")]
+    last = [cell for cell in rows[0] if cell.strip("-")]
     if len(rows) > 1 and (
-        2 * sum(map(is_unit, given)) > len(given)
+        2 * sum(map(is_unit, last)) > len(last)
         or (_names_time(rows[1]) and not _names_time(rows[0]))
     ):
         return rows[1], rows[0]
@@ -204,17 +202,12 @@ def _check_not_split_at_decimals(last_above: list[str], first: list[str], path: 
         )
 
 
-def _stated(line: str) -> re.Match[str] | None:
-    return re.fullmatch(
-        r"\W*([^\W\d][^\d:=,;\t]*?)[\s:=,;\"]+(\d[\d.,]*(?:e\+?\d+)?)\W*?([a-zA-Z/]*)\W*", line
-    )
-
-
 def _stated_rate(preamble: list[str]) -> Rate | None:
     scales = {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "khz": 1e3, "ks/s": 1e3}
     rates = set()
     for line in preamble:
-        if (found := _stated(line)) and (name := RATE_NAME.fullmatch(column_name(found[1]))):
+        found = _NAMED_NUMBER.fullmatch(line.strip(" ,;\t\r")[:100])
+        if found and (name := RATE_NAME.fullmatch(column_name(found[1]))):
             scale = scales.get(found[3].lower() or name[1] or "")
             values = set(readings(found[2].rstrip(",")).values())
             if scale and len(values) == 1 and min(values) > 0:
