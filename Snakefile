@@ -1,0 +1,59 @@
+"""Shaftwise: from recordings to reports. `docs/workflow.md` describes the config and the rules."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+from shaftwise import ShaftwiseError
+from shaftwise.command.plan import resources as needs
+from shaftwise.command.plan.config import plan_studies
+from shaftwise.command.plan.index import announce, index_job
+
+min_version("9.27")
+
+
+configfile: str(Path(workflow.basedir) / "config" / "config.yaml")
+
+
+try:
+    settings, plans = plan_studies(config)
+except ShaftwiseError as error:
+    sys.exit(f"Error: {error}")
+
+RESULTS = settings.results
+STUDY = f"{RESULTS}/{{study}}"
+
+# Every rule runs the step of its own name, with the arguments in its job file.
+STEP = (
+    f"{shlex.quote(sys.executable)} -P -m shaftwise.command.steps"
+    " {rule} {params.job:q} --inputs {input:q} --outputs {output:q}"
+)
+LOGGED_STEP = STEP + " >{log:q} 2>&1"
+
+
+wildcard_constraints:
+    study=r"[\w-]+",
+    batch=r"\w+",
+    model=r"[\w-]+",
+    experiment=r"\w+",
+
+
+rule all:
+    input:
+        f"{RESULTS}/index.html",
+
+
+include: "rules/recordings.smk"
+include: "rules/features.smk"
+include: "rules/models.smk"
+include: "rules/reports.smk"
+
+
+onsuccess:
+    announce(RESULTS)
+
+
+onerror:
+    announce(RESULTS, after_failure=True)

@@ -47,7 +47,7 @@ class StudyResults:
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
-        """``study``, ``config``, ``inputs`` (file: SHA-256), ``seeds``, ``versions``, ``tables``."""
+        """study, config, inputs (file: SHA-256), seeds, versions and tables."""
         return json.loads((self.folder / "provenance.json").read_bytes())
 
     @cached_property
@@ -120,9 +120,7 @@ class StudyResults:
 
     @cached_property
     def labels(self) -> Labels:
-        study = self.study
-        given = Labels(classes=study.classes, healthy=study.healthy, multi_label=study.multi_label)
-        return given.completed(self._rows["label"].drop_nulls().unique().to_list())
+        return self.study.labels.completed(self._rows["label"].drop_nulls().unique().to_list())
 
     @property
     def classes(self) -> list[str]:

@@ -34,6 +34,20 @@ class LabelledTable:
         self.feature_names = feature_columns(frame.schema)
         self.y = self.labels.targets(self.frame["label"].to_list())
         """Labels, or in a multi-label study a 0/1 matrix with a column for each class."""
+        self._codes: dict[str, NDArray[np.int64]] = {}
+
+    @cached_property
+    def membership(self) -> NDArray[np.bool_]:
+        """Whether each row belongs to each class."""
+        return self.labels.membership(self.frame["label"].to_list())
+
+    @cached_property
+    def spans(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each window's start and end on one time line, where recordings lie far apart."""
+        starts = self.frame["start_s"].fill_null(0).to_numpy()
+        ends = self.frame["end_s"].fill_null(1).to_numpy()
+        offsets = self.groups * (ends.max() + 1)
+        return starts + offsets, ends + offsets
 
     @cached_property
     def groups(self) -> NDArray[np.int64]:
@@ -54,7 +68,10 @@ class LabelledTable:
 
     def codes(self, name: str) -> NDArray[np.int64]:
         """A number for each row's value in a column."""
-        return self.column(name).fill_null("").rank("dense").to_numpy().astype(np.int64) - 1
+        if name not in self._codes:
+            ranks = self.column(name).fill_null("").rank("dense")
+            self._codes[name] = ranks.to_numpy().astype(np.int64) - 1
+        return self._codes[name]
 
     def selected(self, selection: Selection) -> NDArray[np.bool_]:
         """Which rows match."""

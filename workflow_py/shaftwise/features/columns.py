@@ -7,6 +7,9 @@ import polars as pl
 from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import atomic
 
+CONDITIONS = ("label", "part", "speed", "load", "level")
+"""Text columns that every feature table has."""
+
 TABLE_FORMAT = 1
 _FORMAT_KEY = "shaftwise_format"
 

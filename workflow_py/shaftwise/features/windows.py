@@ -37,11 +37,8 @@ class Window(Settings):
                 f"a window of {length} samples is too short. Give it {SHORTEST_WINDOW} or more."
             )
         if self.turns and angle:
-            first, last = angle.turns_at(np.array([angle.start, angle.end]))
-            first, last = np.clip(
-                [first, last],
-                *angle.turns_at(np.array([0, len(recording.samples) - 1]) / recording.rate),
-            )
+            duration = (len(recording.samples) - 1) / recording.rate
+            first, last = np.clip(angle.turns_at([0, duration]), 0, angle.turns)
             starts = np.arange(first, last - self.turns + 1e-9, self.turns * (1 - self.overlap))
             times = np.column_stack([angle.times_at(starts), angle.times_at(starts + self.turns)])
             bounds = np.round(times * recording.rate).astype(np.int64)

@@ -15,6 +15,7 @@ from shaftwise.errors import suggestion
 from shaftwise.features.catalogue import FeatureSets
 from shaftwise.features.windows import Window
 from shaftwise.machine import Machine
+from shaftwise.models.labels import Labels
 from shaftwise.models.spec import ModelSpec
 from shaftwise.settings import Settings
 from shaftwise.simulation.plan import Simulation
@@ -124,6 +125,10 @@ class Study(Settings):
     @property
     def simulated(self) -> bool:
         return self.simulation is not None
+
+    @property
+    def labels(self) -> Labels:
+        return Labels(classes=self.classes, healthy=self.healthy, multi_label=self.multi_label)
 
     @property
     def metric(self) -> Metric:

@@ -1,0 +1,5 @@
+# Snakemake reads this on every run, also beside --profile profiles/slurm.
+keep-going: true # One study's failure doesn't stop the others.
+rerun-incomplete: true # What a killed job left behind is made again.
+show-failed-logs: true
+scheduler: greedy

@@ -1,0 +1,72 @@
+"""From recordings, or a ready table, to features.parquet."""
+
+
+def studies_where(condition):
+    return "|".join(name for name, plan in plans.items() if condition(plan)) or "(?!)"
+
+
+def sources(w):
+    plan, batch = plans[w.study], w.get("batch", "table")
+    if plan.simulated:
+        return f"{STUDY}/recordings/{batch}".format(**w)
+    return f"{STUDY}/work/downloads/{batch}.sha256".format(**w) if plan.downloads(batch) else []
+
+
+def of_every_batch(pattern):
+    return lambda w: expand(pattern, study=w.study, batch=plans[w.study].batches)
+
+
+rule extract:
+    input:
+        sources,
+    output:
+        windows=f"{STUDY}/work/windows/{{batch}}.parquet",
+        facts=f"{STUDY}/work/facts/{{batch}}.parquet",
+    params:
+        job=lambda w: plans[w.study].extract_job(w.batch),
+    log:
+        f"{STUDY}/logs/extract-{{batch}}.log",
+    group:
+        "measure"
+    resources:
+        **needs.of_batch(plans),
+    shell:
+        LOGGED_STEP
+
+
+rule gather:
+    input:
+        of_every_batch(rules.extract.output.windows),
+        of_every_batch(rules.extract.output.facts),
+    output:
+        features=f"{STUDY}/features.parquet",
+        recordings=f"{STUDY}/recordings.parquet",
+    wildcard_constraints:
+        study=studies_where(lambda plan: plan.rows),
+    params:
+        job=lambda w: plans[w.study].gather_job(),
+    log:
+        f"{STUDY}/logs/gather.log",
+    localrule: True
+    resources:
+        **needs.of_tables(),
+    shell:
+        LOGGED_STEP
+
+
+rule table:
+    input:
+        sources,
+    output:
+        f"{STUDY}/features.parquet",
+    wildcard_constraints:
+        study=studies_where(lambda plan: not plan.rows),
+    params:
+        job=lambda w: plans[w.study].table_job(),
+    log:
+        f"{STUDY}/logs/table.log",
+    localrule: True
+    resources:
+        **needs.small(),
+    shell:
+        LOGGED_STEP

@@ -1,0 +1,62 @@
+"""From features.parquet to trained models, held-out predictions and scores."""
+
+
+def tables(w):
+    return expand(rules.gather.output[: 2 if plans[w.study].rows else 1], study=w.study)
+
+
+rule train:
+    input:
+        tables,
+    output:
+        predictions=f"{STUDY}/work/predictions/{{model}}.parquet",
+        model=directory(f"{STUDY}/models/{{model}}"),
+    params:
+        job=lambda w: plans[w.study].train_job(w.model),
+    log:
+        f"{STUDY}/logs/train-{{model}}.log",
+    threads: needs.training_threads
+    group:
+        "learn"
+    resources:
+        **needs.of_training(),
+    shell:
+        LOGGED_STEP
+
+
+rule experiment:
+    input:
+        f"{STUDY}/features.parquet",
+    output:
+        directory(f"{STUDY}/experiments/{{experiment}}"),
+    params:
+        job=lambda w: plans[w.study].experiment_job(w.experiment),
+    log:
+        f"{STUDY}/logs/experiment-{{experiment}}.log",
+    threads: needs.training_threads
+    priority: 1  # The longest jobs start first.
+    resources:
+        **needs.of_training(),
+    shell:
+        LOGGED_STEP
+
+
+rule score:
+    input:
+        lambda w: expand(rules.train.output.predictions, study=w.study, model=plans[w.study].models),
+        tables,
+    output:
+        f"{STUDY}/predictions.parquet",
+        f"{STUDY}/scores.parquet",
+        f"{STUDY}/summary.parquet",
+        f"{STUDY}/audit.parquet",
+    params:
+        job=lambda w: plans[w.study].score_job(),
+    log:
+        f"{STUDY}/logs/score.log",
+    group:
+        "learn"
+    resources:
+        **needs.of_tables(),
+    shell:
+        LOGGED_STEP

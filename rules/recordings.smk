@@ -1,0 +1,45 @@
+"""Getting a study's recordings: downloaded or simulated. A user's own are already there."""
+
+
+rule download:
+    output:
+        f"{STUDY}/work/downloads/{{batch}}.sha256",
+    params:
+        job=lambda w: plans[w.study].download_job(w.batch),
+    log:
+        f"{STUDY}/logs/download-{{batch}}.log",
+    localrule: True  # Many clusters' compute nodes have no internet.
+    retries: 0  # Each file is retried within the job.
+    resources:
+        **needs.small(),
+    shell:
+        STEP + " 2>&1 | tee {log:q} >&2"
+
+
+rule simulate:
+    output:
+        directory(f"{STUDY}/recordings/{{batch}}"),
+    params:
+        job=lambda w: plans[w.study].simulate_job(w.batch),
+    log:
+        f"{STUDY}/logs/simulate-{{batch}}.log",
+    group:
+        "measure"
+    resources:
+        **needs.of_batch(plans),
+    shell:
+        LOGGED_STEP
+
+
+rule sheet:
+    output:
+        f"{STUDY}/recordings/sheet.csv",
+    params:
+        job=lambda w: plans[w.study].sheet_job(),
+    log:
+        f"{STUDY}/logs/sheet.log",
+    localrule: True
+    resources:
+        **needs.small(),
+    shell:
+        LOGGED_STEP

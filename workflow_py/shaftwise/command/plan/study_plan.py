@@ -1,0 +1,156 @@
+"""One study, checked, with the arguments of each of its jobs."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from shaftwise.command.plan.checks import study_problems
+from shaftwise.command.plan.jobs import job_file, stamp
+from shaftwise.errors import ShaftwiseError
+from shaftwise.evaluation.experiments.experiment import Experiments
+from shaftwise.features.recipe import Recipe
+from shaftwise.recordings.download import is_at_hand
+from shaftwise.recordings.sheet import read_sheet, write_sheet
+from shaftwise.recordings.sheet_row import SheetRow
+from shaftwise.studies.batches import batches
+from shaftwise.studies.defaults import with_defaults
+from shaftwise.studies.loading import load_study, selected_rows
+from shaftwise.studies.splits import ListedSplit
+
+# Sizes to plan with, for files that don't exist yet.
+_DOWNLOAD_BYTES = 4_000_000
+_SIMULATED_BYTES = 500_000
+
+_NOT_SIGNAL = {"label", "part", "recorded_at", "speed", "load", "level", "conditions", "row"}
+_WIRING = ("channel", "tach", "tach_kind", "pulses_per_rev", "bearing")
+
+
+class StudyPlan:
+    """Each ``*_job`` method gives the job file of the step of that name, with only what it reads."""
+
+    def __init__(self, path: Path, folder: Path, *, offline: bool, quick: bool) -> None:
+        self.path, self.folder, self.offline, self.quick = path, folder, offline, quick
+        study = load_study(path, quick=quick)
+        self.rows: list[SheetRow] = selected_rows(study.recordings) if study.recordings else []
+        self.simulated = (
+            {row["file"]: row for row in study.simulation.rows()} if study.simulation else {}
+        )
+        self.stamps = {row.file: stamp(row.path) for row in self.rows}
+        self.absent = {r.file for r in self.rows if offline and r.url and not is_at_hand(r.file)}
+        self.sizes = dict.fromkeys(self.simulated, _SIMULATED_BYTES) | {
+            file: found[0] if found else _DOWNLOAD_BYTES
+            for file, found in self.stamps.items()
+            if file not in self.absent
+        }
+        self.batches = batches(self.sizes) if self.sizes else {}
+        if self.simulated:
+            self._lay_out_simulation()
+        self._rows_of = defaultdict(list)
+        for row in self.rows:
+            self._rows_of[row.file].append(row)
+
+        self.study = with_defaults(study, self.rows)
+        self.models = self.study.models or {}
+        self.experiments = Experiments.parse(
+            {"experiments": study.experiments}, source=path
+        ).experiments
+        if problems := study_problems(self.study, self.rows, self.experiments):
+            raise ShaftwiseError("\n".join(f"{path}, {problem}" for problem in problems))
+        self.recipe = Recipe.model_construct(
+            rate_hz=self.study.resample_hz,
+            window=self.study.window,
+            features=self.study.features,
+            machine=self.study.machine,
+        )
+
+    def _lay_out_simulation(self) -> None:
+        """Put each file in its batch's folder, and read the rows as any sheet's are read."""
+        placed = {file: f"{name}/{file}" for name, files in self.batches.items() for file in files}
+        self.sheet_rows = [row | {"file": placed[file]} for file, row in self.simulated.items()]
+        sheet = Path(job_file(rows=self.sheet_rows)).with_suffix(".csv")
+        if not sheet.is_file():
+            write_sheet(sheet, self.sheet_rows)
+        recordings = (self.folder / "recordings").resolve()
+        self.rows = [
+            row.model_copy(update={"file": file, "path": recordings / row.file})
+            for file, row in zip(self.simulated, read_sheet(sheet, check_files=False), strict=True)
+        ]
+
+    def batch_rows(self, batch: str) -> list[SheetRow]:
+        return [row for file in self.batches[batch] for row in self._rows_of[file]]
+
+    def downloads(self, batch: str) -> list[dict[str, Any]]:
+        """The published files of a batch, or of the batch "table"."""
+        sources: list[Any] = [self.study.table] if self.study.table else self.batch_rows(batch)
+        found = {
+            s.file: {"file": s.file, "url": s.url, "sha256": s.sha256} for s in sources if s.url
+        }
+        return list(found.values())
+
+    def download_job(self, batch: str) -> str:
+        return job_file(files=self.downloads(batch), offline=self.offline)
+
+    def simulate_job(self, batch: str) -> str:
+        rows = [self.simulated[file] for file in self.batches[batch]]
+        return job_file(simulation=self.study.simulation, machine=self.study.machine, rows=rows)
+
+    def sheet_job(self) -> str:
+        return job_file(rows=self.sheet_rows)
+
+    def extract_job(self, batch: str) -> str:
+        rows = [row.model_dump(exclude=_NOT_SIGNAL) | {"row": 0} for row in self.batch_rows(batch)]
+        stamps = [self.stamps.get(file) for file in self.batches[batch]]
+        return job_file(rows=rows, recipe=self.recipe, offline=self.offline, watching=stamps)
+
+    def gather_job(self) -> str:
+        sheet = self.study.recordings.sheet if self.study.recordings else self.path
+        return job_file(sheet=sheet, rows=self.rows, skip_bad=self._skip_bad, recipe=self.recipe)
+
+    def table_job(self) -> str:
+        source = self.study.table
+        local = Path(source.file) if source and source.file and not source.url else None
+        return job_file(source=source, offline=self.offline, watching=stamp(local))
+
+    def train_job(self, model: str) -> str:
+        card: dict[str, Any] = {
+            "spec": self.models[model],
+            "labels": self.study.labels,
+            "simulated": self.study.simulated,
+        }
+        if self.rows:
+            values = {key: {getattr(row, key) for row in self.rows} for key in _WIRING}
+            wiring = {key: found.pop() for key, found in values.items() if len(found) == 1}
+            card |= {"recipe": self.recipe, "wiring": wiring}
+        return self._split_job(card=card, splits=self.study.splits, seeds=self.study.seeds)
+
+    def experiment_job(self, name: str) -> str:
+        experiment = self.experiments[name]
+        return self._split_job(
+            chosen={"experiments": {name: experiment}},
+            labels=self.study.labels,
+            split=(self.study.splits or {})[experiment.split],
+            seeds=self.study.seeds,
+        )
+
+    def score_job(self) -> str:
+        return self._split_job(
+            models=list(self.models),
+            labels=self.study.labels,
+            splits=self.study.splits,
+            conditions=self.study.reports.conditions,
+        )
+
+    def provenance_job(self) -> str:
+        config = {"study": self.path, "offline": self.offline, "quick": self.quick}
+        return job_file(study=self.study, config=config)
+
+    def report_job(self) -> str:
+        return job_file(watching=stamp(self.study.reports.notebook))
+
+    @property
+    def _skip_bad(self) -> bool:
+        return bool(self.study.recordings and self.study.recordings.skip_bad)
+
+    def _split_job(self, **arguments: Any) -> str:
+        listed = [s for s in (self.study.splits or {}).values() if isinstance(s, ListedSplit)]
+        return job_file(watching=[stamp(split.folds) for split in listed], **arguments)

@@ -1,0 +1,56 @@
+"""The step that reads a batch of recordings, one at a time, and measures them."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.features.columns import write_table
+from shaftwise.features.recipe import Recipe
+from shaftwise.recordings.download import locate
+from shaftwise.recordings.loading import load_recording
+from shaftwise.recordings.quality import fingerprint, quality_problems
+from shaftwise.recordings.sheet_row import SheetRow
+
+FACTS = pl.Schema(
+    dict.fromkeys(["file", "channel", "unit", "sha256", "fingerprint", "left_out"], pl.String())
+    | dict.fromkeys(["rate_hz", "seconds", "rpm"], pl.Float64())
+    | {"windows": pl.Int64(), "quality": pl.List(pl.String)}
+)
+
+
+def extract(
+    inputs: list[Path], outputs: list[Path], *, rows: list[SheetRow], recipe: Recipe, offline: bool
+) -> None:
+    """Write the windows' features, and each recording's facts.
+
+    A bad recording doesn't stop the batch. Its problem goes among the facts, so that ``gather``
+    can report those of all batches at once.
+    """
+    tables, all_facts = [], []
+    for row in rows:
+        path = locate(row, offline=offline)
+        facts: dict[str, Any] = {"file": row.file, "channel": row.channel}
+        try:
+            recording = load_recording(row, path)
+            with path.open("rb") as file:
+                facts["sha256"] = row.sha256 or hashlib.file_digest(file, "sha256").hexdigest()
+            facts |= {
+                "rate_hz": recording.rate,
+                "seconds": len(recording.samples) / recording.rate,
+                "unit": recording.unit,
+                "fingerprint": fingerprint(recording),
+                "quality": quality_problems(recording),
+            }
+            windows = recipe.cut(recording)
+            columns = recipe.measure(windows)
+            facts |= {"rpm": windows.rpm, "windows": len(windows.bounds)}
+            named = {key: pl.lit(facts[key], pl.String) for key in ("file", "channel")}
+            tables.append(pl.DataFrame(columns).with_columns(**named))
+        except ShaftwiseError as error:
+            facts["left_out"] = str(error)
+        all_facts.append(facts)
+    write_table(outputs[0], pl.concat(tables, how="diagonal") if tables else pl.DataFrame())
+    write_table(outputs[1], pl.DataFrame(all_facts, FACTS))

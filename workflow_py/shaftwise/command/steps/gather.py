@@ -1,0 +1,103 @@
+"""The step that joins a study's batches with its sheet."""
+
+from pathlib import Path
+
+import polars as pl
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.features.columns import CONDITIONS, feature_columns, read_table, write_table
+from shaftwise.features.recipe import Recipe
+from shaftwise.recordings.cells import listed
+from shaftwise.recordings.loading import RATE_TOLERANCE
+from shaftwise.recordings.sheet_row import SheetRow
+from shaftwise.recordings.units import usual_unit
+
+_KEY = ["file", "channel"]
+_ABSENT = "It is not in the cache or a mirror folder, and the run was offline."
+
+
+def gather(
+    inputs: list[Path],
+    outputs: list[Path],
+    *,
+    sheet: Path,
+    rows: list[SheetRow],
+    skip_bad: bool,
+    recipe: Recipe,
+) -> None:
+    """Write the feature table and the table of recordings, both in the sheet's order."""
+    if not inputs:
+        raise ShaftwiseError(
+            f"None of the recordings in {sheet} is in the cache or a mirror folder. Set "
+            "SHAFTWISE_MIRROR to a folder that holds them, or run without offline=true."
+        )
+    half = len(inputs) // 2
+    described = _described(rows)
+    facts = pl.concat(map(read_table, inputs[half:])).with_columns(read=True)
+    recordings = described.join(facts, _KEY, "left", nulls_equal=True, maintain_order="left")
+    bad = recordings.filter(pl.col("left_out").is_not_null())
+    if len(bad) and (not skip_bad or len(bad) == len(facts)):
+        problems = [
+            f"{sheet}, row {row}: {'' if Path(file).name in why else f'{file}: '}{why}"
+            for row, file, why in bad.select("row", "file", "left_out").rows()
+        ]
+        remedy = "" if skip_bad else "\nCorrect these, or set skip_bad: true under recordings."
+        raise ShaftwiseError(listed(problems) + remedy)
+    recordings = recordings.with_columns(
+        left_out=pl.when("read").then("left_out").otherwise(pl.lit(_ABSENT)),
+        quality=pl.col("quality").fill_null([]).list.concat(_copies()),
+    )
+    used = recordings.filter(pl.col("left_out").is_null())
+    if recipe.features:
+        _require_comparable(used, recipe, sheet)
+
+    windows = pl.concat(map(read_table, inputs[:half]), how="diagonal")
+    conditions = [c for c in described.columns if c not in ("row", "sheet_row", "recorded_at")]
+    features = used.select(*conditions, "fingerprint").join(
+        windows, _KEY, nulls_equal=True, maintain_order="left_right"
+    )
+    for name in feature_columns(features.schema):
+        if features[name].has_nulls():
+            file = features.filter(pl.col(name).is_null())["file"][0]
+            raise ShaftwiseError(
+                f"{sheet}: {file} lacks the feature {name}, which other recordings have. "
+                "Describe all rows alike, or give them studies of their own."
+            )
+    write_table(outputs[0], features.select(pl.int_range(pl.len()).alias("window"), pl.all()))
+    write_table(outputs[1], recordings.drop("read", "row"))
+
+
+def _described(rows: list[SheetRow]) -> pl.DataFrame:
+    """What the sheet says. A ``recording`` column of its own overrides the file as the group."""
+    further = dict.fromkeys(name for row in rows for name in row.conditions if name != "recording")
+    texts = {"recording": [row.value("recording") or row.file for row in rows]} | {
+        name: [row.value(name) for row in rows] for name in [*_KEY, *CONDITIONS, *further]
+    }
+    return pl.DataFrame(texts, dict.fromkeys(texts, pl.String)).with_columns(
+        recorded_at=pl.Series([row.recorded_at for row in rows]),
+        row=pl.Series([row.row for row in rows]),
+        sheet_row=pl.Series([row.model_dump_json(exclude_defaults=True) for row in rows]),
+    )
+
+
+def _copies() -> pl.Expr:
+    """For each repeat of an earlier signal, a list with the sentence that says so."""
+    first = pl.concat_str("file", "channel", separator=", channel ", ignore_nulls=True).first()
+    repeat = pl.col("fingerprint").is_not_null() & ~pl.col("fingerprint").is_first_distinct()
+    sentence = pl.format("Its samples are identical to those of {}.", first.over("fingerprint"))
+    return pl.concat_list(pl.when(repeat).then(sentence)).list.drop_nulls()
+
+
+def _require_comparable(used: pl.DataFrame, recipe: Recipe, sheet: Path) -> None:
+    """Features of recordings at different rates, or in different units, don't mean the same."""
+    by_rate = used.sort("rate_hz").select("file", "rate_hz")
+    (slow, lowest), (fast, highest) = by_rate.row(0), by_rate.row(-1)
+    if not recipe.rate_hz and highest / lowest - 1 > RATE_TOLERANCE:
+        raise ShaftwiseError(
+            f"{sheet}: {slow} is at {lowest:g} Hz and {fast} at {highest:g} Hz, so their features "
+            f"can't be compared. Add resample_hz: {lowest:g} to the study."
+        )
+    units = {usual_unit(unit): file for file, unit in used["file", "unit"].drop_nulls().rows()}
+    if len(units) > 1:
+        examples = " and ".join(f"{file} in {unit}" for unit, file in units.items())
+        raise ShaftwiseError(f"{sheet} mixes units: {examples}. Export them in one unit.")

@@ -1,0 +1,54 @@
+"""Steps that record how a study was run, and render its pages."""
+
+import hashlib
+import json
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from shaftwise.features.columns import TABLE_FORMAT, read_table
+from shaftwise.outputs import write_text
+from shaftwise.studies.study import Study
+
+_PACKAGES = ("shaftwise", "numpy", "scipy", "polars", "scikit-learn", "torch", "snakemake")
+
+
+def provenance(
+    inputs: list[Path], outputs: list[Path], *, study: Study, config: dict[str, Any]
+) -> None:
+    tables = {path.stem: path for path in inputs if path.suffix == ".parquet"}
+    hashes = {}
+    if "recordings" in tables:
+        hashes = dict(read_table(tables["recordings"])["file", "sha256"].drop_nulls().rows())
+    elif study.table and (file := study.table.file):
+        hashes[file] = study.table.sha256 or hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    resolved = study.model_dump(mode="json")
+    seeds: dict[str, list[int]] = {}
+    if "scores" in tables and len(scores := read_table(tables["scores"])):
+        for split, seed in scores["split", "seed"].unique(maintain_order=True).rows():
+            seeds.setdefault(split, []).append(seed)
+    if study.splits is None:
+        resolved["splits"] = {name: {"kind": "hold_out", "column": name} for name in seeds}
+    document = {
+        "format": TABLE_FORMAT,
+        "study": resolved,
+        "config": config,
+        "inputs": hashes,
+        "seeds": seeds,
+        "versions": {"python": platform.python_version()} | {n: version(n) for n in _PACKAGES},
+        "tables": list(tables),
+    }
+    write_text(outputs[0], json.dumps(document, indent=1, ensure_ascii=False))
+
+
+def report(inputs: list[Path], outputs: list[Path]) -> None:
+    from shaftwise.reports.rendering import render_study
+
+    render_study(outputs[0].parent)
+
+
+def index(inputs: list[Path], outputs: list[Path], *, names: list[str]) -> None:
+    from shaftwise.reports.rendering import render_index
+
+    render_index(outputs[0].parent, names)

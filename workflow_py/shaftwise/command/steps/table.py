@@ -1,0 +1,100 @@
+"""The step by which a ready feature table enters the workflow."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.features.columns import CONDITIONS, write_table
+from shaftwise.recordings.download import fetch
+from shaftwise.recordings.loading import mat_array
+from shaftwise.recordings.spelling import column_name, number_text
+from shaftwise.studies.selection import as_list, comparable
+from shaftwise.studies.sources import TableSource
+
+Parts = tuple[pl.DataFrame, dict[str, pl.Series]]
+"""A table's features, and its label and conditions by name."""
+
+
+def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offline: bool) -> None:
+    path = Path(source.file or "iris")
+    if source.url and source.sha256:
+        path = fetch(path.as_posix(), url=source.url, sha256=source.sha256, offline=offline)
+    if source.sklearn:
+        features, described = _iris()
+    else:
+        features, described = (_mat if path.suffix.lower() == ".mat" else _sheet)(path, source)
+    for column in features:
+        if not column.dtype.is_numeric() or not column.is_finite().fill_null(False).all():
+            raise ShaftwiseError(
+                f'{path}: the feature "{column.name}" has a cell that is empty or no number. '
+                'Correct it, or list the other columns under "features".'
+            )
+    rows = pl.DataFrame({"window": np.arange(len(features))})
+    texts = {name: _text(v, source.rename.get(name, {})) for name, v in described.items()}
+    rows = rows.with_columns(
+        **{"recording": pl.format("row {}", pl.col("window") + 1)}
+        | dict.fromkeys(["channel", *CONDITIONS], pl.lit(None, pl.String))
+        | dict.fromkeys(["start_s", "end_s"], pl.lit(None, pl.Float64))
+        | {"fingerprint": pl.col("window").cast(pl.String)}
+        | texts
+    )
+    if rows["recording"].has_nulls():
+        raise ShaftwiseError(f'{path}: some rows name no "recording". Fill them in.')
+    features = features.cast(pl.Float64).rename(lambda name: f"table.{name}")
+    write_table(outputs[0], rows.hstack(features))
+
+
+def _iris() -> Parts:
+    from sklearn.datasets import load_iris
+
+    iris = load_iris()
+    names = [name.removesuffix(" (cm)").replace(" ", "_") for name in iris.feature_names]
+    return pl.DataFrame(iris.data, names), {"label": pl.Series(iris.target_names[iris.target])}
+
+
+def _mat(path: Path, source: TableSource) -> Parts:
+    if not isinstance(source.features, str):
+        raise ShaftwiseError(f'{path}: name the matrix of features under "features" in the study.')
+    matrix = mat_array(path, source.features)
+    named = {"label": source.label} | source.conditions
+    described = {name: mat_array(path, variable) for name, variable in named.items()}
+    for name, values in described.items():
+        if matrix.ndim != 2 or values.shape != matrix.shape[:1]:
+            raise ShaftwiseError(
+                f"{path}: {source.features} has the shape {matrix.shape} and {named[name]} "
+                f"{values.shape}. Save a row of features for each value of the latter."
+            )
+    names = [str(number + 1) for number in range(matrix.shape[1])]
+    series = {name: pl.Series(values, nan_to_null=True) for name, values in described.items()}
+    return pl.DataFrame(matrix, names, orient="row"), series
+
+
+def _sheet(path: Path, source: TableSource) -> Parts:
+    """Unless the study lists the features, they are all the columns with no other meaning."""
+    from shaftwise.recordings.feature_table import read_table
+
+    given = read_table(path).rename(column_name)
+    own = {name: name for name in ["recording", *CONDITIONS] if name in given.columns}
+    named = own | {
+        k: column_name(v) for k, v in ({"label": source.label} | source.conditions).items()
+    }
+    features = [column_name(name) for name in as_list(source.features or [])]
+    for name in [*named.values(), *features]:
+        if name not in given.columns:
+            raise ShaftwiseError(
+                f'{path} has no column "{name}". {suggestion(name, given.columns)}'
+            )
+    chosen = given.select(features) if features else given.drop({*named.values(), *own})
+    return chosen, {name: given[column] for name, column in named.items()}
+
+
+def _text(values: pl.Series, rename: dict[str, str]) -> pl.Series:
+    renamed = {comparable(old): new for old, new in rename.items()}
+    spelled = {
+        value: renamed.get(comparable(value))
+        or (number_text(value) if values.dtype.is_numeric() else str(value))
+        for value in values.drop_nulls().unique()
+    }
+    return values.replace_strict(spelled, default=None, return_dtype=pl.String)

@@ -1,0 +1,47 @@
+"""Accuracy and AUROC, with intervals over groups of windows (Rubin's Bayesian bootstrap)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+def auroc(truth: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats:
+    """The area under the ROC curve, once for each column of window weights. A tie counts half."""
+    order = np.argsort(scores[~truth])
+    negatives = scores[~truth][order]
+    below = np.cumsum(np.vstack([np.zeros(weights.shape[1]), weights[~truth][order]]), axis=0)
+    beaten = sum(
+        below[np.searchsorted(negatives, scores[truth], side)] for side in ("left", "right")
+    )
+    positive = weights[truth]
+    return (positive * beaten).sum(axis=0) / (2 * positive.sum(axis=0) * below[-1])
+
+
+def macro_auroc(truth: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats | None:
+    """The mean AUROC of the classes (columns) that have both positive and negative windows."""
+    mixed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    areas = [auroc(truth[:, k], scores[:, k], weights) for k in mixed]
+    return np.mean(areas, axis=0) if areas else None
+
+
+def accuracy_interval(
+    right: NDArray[np.integer], total: NDArray[np.integer]
+) -> tuple[float, float]:
+    """The 95% interval of the accuracy, from each group's right and total predictions.
+
+    Half a group that is all right and half a one that is all wrong are added, so that a perfect
+    score on a few recordings isn't called certain. For groups of one, this is Jeffreys' interval.
+    """
+    kinds, counts = np.unique(np.column_stack([right, total]), axis=0, return_counts=True)
+    typical = total.mean()
+    kinds = np.vstack([kinds, [typical, typical], [0, typical]])
+    weights = np.random.default_rng(0).gamma([*counts, 0.5, 0.5], size=(2000, len(kinds)))
+    sums = weights @ kinds
+    return interval(sums[:, 0] / sums[:, 1], right.sum() / total.sum())
+
+
+def interval(draws: Floats, value: float) -> tuple[float, float]:
+    """The central 95% of the draws, widened where needed to hold the measured value."""
+    low, high = np.quantile(draws, [0.025, 0.975])
+    return float(min(low, value)), float(max(high, value))

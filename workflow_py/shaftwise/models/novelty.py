@@ -1,0 +1,59 @@
+"""Telling when a recording is unlike everything that a model was trained on."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+MOST_REFERENCES = 4000
+MARGIN = 2.0
+"""A recording is unknown at this many times the distance that is usual between training ones."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    """Training windows in z-scored features, and the distance at which a recording is unknown."""
+
+    centre: Floats
+    spread: Floats
+    references: Floats
+    limit: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, labels: NDArray[Any], recordings: NDArray[Any]) -> Self:
+        """The usual distance is from a recording to the others of its class: its 95th percentile.
+
+        Where a class has one recording, the distance between its windows stands in.
+        """
+        centre, spread = values.mean(axis=0), values.std(axis=0)
+        # A feature that only differs by rounding must not dominate the distance.
+        spread = np.maximum(spread, 1e-6 * np.abs(centre)) + np.finfo(np.float32).tiny
+        kept = np.random.default_rng(0).permutation(len(values))[:MOST_REFERENCES]
+        references = (values[kept] - centre) / spread
+        labels, recordings = labels[kept], recordings[kept]
+        distances = _distances(references, references)
+        np.fill_diagonal(distances, np.inf)
+        usual = []
+        for recording in np.unique(recordings):
+            own = recordings == recording
+            alike = np.isin(labels, labels[own])
+            others = alike & ~own if (alike & ~own).any() else own if own.sum() > 1 else ~own
+            if others.any():
+                usual.append(np.median(distances[own][:, others].min(axis=1)))
+        return cls(centre, spread, references, np.array([MARGIN * np.quantile(usual, 0.95)]))
+
+    def score(self, values: Floats) -> float:
+        """The median distance of a recording's windows from the nearest reference; 1 is the limit."""
+        scaled = (values - self.centre) / self.spread
+        blocks = np.array_split(scaled, len(scaled) // 1000 + 1)
+        nearest = np.concatenate([_distances(b, self.references).min(axis=1) for b in blocks])
+        return float(np.median(nearest) / max(self.limit[0], 1e-6))
+
+
+def _distances(a: Floats, b: Floats) -> Floats:
+    from sklearn.metrics import euclidean_distances
+
+    return euclidean_distances(a, b)

@@ -1,0 +1,104 @@
+"""Reading a study's file and its sheet, and checking them against each other."""
+
+from pathlib import Path
+from typing import Any
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.recordings.sheet import read_sheet
+from shaftwise.recordings.sheet_row import COLUMNS, SheetRow
+from shaftwise.settings import read_yaml
+from shaftwise.studies.bundle import built_in_studies
+from shaftwise.studies.selection import columns_of, comparable, selects
+from shaftwise.studies.sources import RecordingsSource
+from shaftwise.studies.splits import ListedSplit
+from shaftwise.studies.study import Study
+
+
+def find_study(given: str) -> tuple[str, Path]:
+    """The name and the file of a study given by built-in name, by file or by folder.
+
+    A file called ``study.yaml`` takes its folder's name.
+    """
+    built_in = built_in_studies()
+    path = Path(given).expanduser()
+    if (path / "study.yaml").is_file():
+        path /= "study.yaml"
+    elif not path.is_file():
+        if given not in built_in:
+            raise ShaftwiseError(
+                f'"{given}" is not a study file, a folder with a study.yaml or a built-in study. '
+                + suggestion(given, built_in)
+            )
+        path = built_in[given]
+    path = path.resolve()
+    name = path.parent.name if path.stem == "study" else path.stem
+    return "".join(sign if sign.isalnum() or sign == "-" else "_" for sign in name) or "study", path
+
+
+def load_study(path: Path, *, quick: bool = False) -> Study:
+    """The study, with its machine read in and its paths made absolute."""
+    given = read_yaml(path)
+    if not isinstance(given, dict):
+        raise ShaftwiseError(f"{path} is not a study. Write keys such as `recordings:` in it.")
+    given = {str(key).lower(): value for key, value in given.items()}
+    if quick and isinstance(given.get("quick"), dict):
+        given = _merged(given, given["quick"])
+    if isinstance(given.get("machine"), str):
+        given["machine"] = read_yaml(path.parent / given["machine"])
+    return _anchored(Study.parse(given | {"quick": {}}, source=path), path.parent)
+
+
+def _merged(base: Any, override: Any) -> Any:
+    if isinstance(base, dict) and isinstance(override, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in override.items()}
+    return override
+
+
+def _anchored(study: Study, folder: Path) -> Study:
+    def anchor(settings: Any, key: str) -> Any:
+        return settings.model_copy(update={key: folder / getattr(settings, key)})
+
+    changes: dict[str, Any] = {}
+    if study.recordings:
+        changes["recordings"] = anchor(study.recordings, "sheet")
+    if study.table and study.table.file and not study.table.url:
+        changes["table"] = study.table.model_copy(update={"file": str(folder / study.table.file)})
+    if study.reports.notebook:
+        changes["reports"] = anchor(study.reports, "notebook")
+    if study.splits:
+        changes["splits"] = {
+            name: anchor(split, "folds") if isinstance(split, ListedSplit) else split
+            for name, split in study.splits.items()
+        }
+    return study.model_copy(update=changes)
+
+
+def sheet_columns(rows: list[SheetRow]) -> list[str]:
+    return list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row.conditions)]))
+
+
+def selected_rows(source: RecordingsSource) -> list[SheetRow]:
+    """The rows of the sheet that the study uses, each with the label that the study gives it."""
+    rows = read_sheet(source.sheet, defaults=source.defaults, check_files=not source.skip_bad)
+    known, label_column = sheet_columns(rows), source.label.lower()
+    for column in [label_column, *columns_of(source.select)]:
+        if column not in known:
+            raise ShaftwiseError(
+                f'{source.sheet} has no column "{column}". {suggestion(column, known)}'
+            )
+    for column in columns_of(source.select):
+        present = {comparable(value): value for row in rows if (value := row.value(column))}
+        for value in (v for alternative in source.select for v in alternative.get(column, [])):
+            if comparable(value) not in present:
+                raise ShaftwiseError(
+                    f'"select" asks for the {column} "{value}", which no row of {source.sheet} '
+                    f"has. {suggestion(value, present.values())}"
+                )
+    if source.select and not (rows := [row for row in rows if selects(source.select, row.value)]):
+        raise ShaftwiseError(f'No row of {source.sheet} matches all of "select". Loosen it.')
+    renamed = {comparable(old): new for old, new in source.rename.items()}
+    labels = [row.value(label_column) for row in rows]
+    return [
+        row.model_copy(update={"label": label and renamed.get(comparable(label), label)})
+        for row, label in zip(rows, labels, strict=True)
+    ]
