@@ -1,1 +1,28 @@
 //! Levenberg-Marquardt training of networks with one hidden layer.
+//!
+//! With e = target - output, J = d(output)/dw and weight decay α, a step h solves
+//! (J'J + (λ + α) I) h = J'e - α w. [`train`] is the one loop; [`Rule`] says how λ changes.
+
+mod activation;
+mod block;
+mod conjugate;
+mod crew;
+mod damping;
+mod dense;
+mod dual;
+mod loss;
+mod network;
+mod normal;
+mod products;
+mod solver;
+mod table;
+mod train;
+
+pub use activation::Activation;
+pub use crew::Crew;
+pub use damping::{Momentum, Rule};
+pub use dense::{jacobian, outputs};
+pub use loss::Loss;
+pub use network::{Network, Problem};
+pub use solver::solver_bytes;
+pub use train::{Fit, Options, Record, Stop, train};

@@ -1,7 +1,296 @@
 //! Bindings of `shaftwise-lm`.
 
-use pyo3::prelude::*;
+use std::cell::{Cell, OnceCell};
+use std::time::{Duration, Instant};
 
-pub fn register(_module: &Bound<'_, PyModule>) -> PyResult<()> {
+use numpy::{
+    PyArray1, PyArray2, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
+};
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+use shaftwise_lm as lm;
+
+use crate::runtime::{refusal, row_major};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The fields of `shaftwise.shallow.network.ShallowNetwork`.
+#[derive(FromPyObject)]
+struct Shallow<'py> {
+    hidden_layer: PyReadonlyArray2<'py, f64>,
+    output_layer: PyReadonlyArray2<'py, f64>,
+    centre: PyReadonlyArray1<'py, f64>,
+    gain: PyReadonlyArray1<'py, f64>,
+    thresholds: (f64, f64),
+    loss: String,
+}
+
+/// The same, checked and free of Python.
+struct Model {
+    network: lm::Network,
+    loss: lm::Loss,
+    weights: Vec<f64>,
+    centre: Vec<f64>,
+    gain: Vec<f64>,
+}
+
+fn loss_named(name: &str) -> PyResult<lm::Loss> {
+    match name {
+        "squared_error" => Ok(lm::Loss::SquaredError),
+        "softmax" => Ok(lm::Loss::Softmax),
+        "logistic" => Ok(lm::Loss::Logistic),
+        _ => Err(refusal(format!(
+            "loss is \"{name}\". Choose squared_error, softmax or logistic."
+        ))),
+    }
+}
+
+impl Model {
+    fn new(given: &Shallow, x: &PyReadonlyArray2<f64>) -> PyResult<Self> {
+        let (first, second) = (given.hidden_layer.shape(), given.output_layer.shape());
+        let (inputs, hidden, outputs) = (x.shape()[1], first[1], second[1]);
+        if [first[0], given.centre.len() + 1, given.gain.len() + 1] != [inputs + 1; 3]
+            || second[0] != hidden + 1
+            || [inputs, hidden, outputs].contains(&0)
+        {
+            return Err(refusal(format!(
+                "X has {inputs} columns, which layers of shapes {first:?} and {second:?} can't take. Each layer needs a row for each of its inputs and one for the biases."
+            )));
+        }
+        let (lower, upper) = given.thresholds;
+        Ok(Self {
+            network: lm::Network {
+                inputs,
+                hidden,
+                outputs,
+                activation: lm::Activation { lower, upper },
+            },
+            loss: loss_named(&given.loss)?,
+            weights: [
+                row_major(&given.hidden_layer),
+                row_major(&given.output_layer),
+            ]
+            .concat(),
+            centre: row_major(&given.centre).into_owned(),
+            gain: row_major(&given.gain).into_owned(),
+        })
+    }
+
+    fn problem<'a>(&'a self, inputs: &'a [f64], targets: &'a [f64]) -> lm::Problem<'a> {
+        lm::Problem {
+            network: self.network,
+            loss: self.loss,
+            inputs,
+            targets,
+            centre: &self.centre,
+            gain: &self.gain,
+        }
+    }
+}
+
+/// The fields of `shaftwise.shallow.training.Schedule`.
+#[derive(FromPyObject)]
+struct Schedule {
+    damping: String,
+    momentum: (f64, f64, bool),
+    first_damping: Option<f64>,
+    weight_decay: f64,
+    max_iter: usize,
+    goal: f64,
+    stall: f64,
+    patience: usize,
+}
+
+impl Schedule {
+    fn options(&self) -> PyResult<lm::Options> {
+        let (growth, relief, blend) = self.momentum;
+        if !(growth >= 1.0 && relief > 1.0 && self.first_damping.is_none_or(|lambda| lambda > 0.0))
+        {
+            return Err(refusal(
+                "A failed step must raise the damping. Give factors above 1 and a first damping above 0.",
+            ));
+        }
+        let rule = match self.damping.as_str() {
+            "adaptive" => lm::Rule::Adaptive,
+            "momentum" => lm::Rule::Momentum(lm::Momentum {
+                growth,
+                relief,
+                blend,
+            }),
+            "classic" => lm::Rule::Classic,
+            "norgaard" => lm::Rule::Norgaard,
+            "nielsen" => lm::Rule::Nielsen,
+            other => {
+                return Err(refusal(format!(
+                    "damping is \"{other}\". Choose adaptive, momentum, classic, norgaard or nielsen."
+                )));
+            }
+        };
+        Ok(lm::Options {
+            rule,
+            first_damping: self.first_damping,
+            decay: self.weight_decay,
+            max_steps: self.max_iter,
+            goal: self.goal,
+            stall: self.stall,
+            patience: self.patience,
+        })
+    }
+}
+
+type Trained<'py> = (
+    Bound<'py, PyArray1<f64>>,
+    Bound<'py, PyArray2<f64>>,
+    usize,
+    &'static str,
+);
+
+/// Returns the weights, the history, the count of solves, and why it stopped.
+///
+/// Every 50 ms it handles signals and calls `check`, and an exception from either ends it.
+#[pyfunction]
+#[pyo3(signature = (network, x, y, *, rows, validation_rows, schedule, threads, check))]
+#[expect(clippy::too_many_arguments, reason = "keyword arguments in Python")]
+fn train<'py>(
+    network: Shallow<'py>,
+    x: PyReadonlyArray2<'py, f64>,
+    y: PyReadonlyArray2<'py, f64>,
+    rows: PyReadonlyArray1<'py, u32>,
+    validation_rows: PyReadonlyArray1<'py, u32>,
+    schedule: Schedule,
+    threads: usize,
+    check: Option<Py<PyAny>>,
+) -> PyResult<Trained<'py>> {
+    let py = x.py();
+    let (model, options) = (Model::new(&network, &x)?, schedule.options()?);
+    let expected = [x.shape()[0], model.network.outputs];
+    if y.shape() != expected {
+        return Err(refusal(format!(
+            "y has shape {:?}, but X and the network need {expected:?}. Give a row for each row of X and a column for each output.",
+            y.shape()
+        )));
+    }
+    let (rows, validation_rows) = (row_major(&rows), row_major(&validation_rows));
+    if rows.is_empty()
+        || rows
+            .iter()
+            .chain(&*validation_rows)
+            .any(|&row| row as usize >= expected[0])
+    {
+        return Err(refusal(
+            "The rows to train on must be rows of X. Give at least one.",
+        ));
+    }
+    let (inputs, targets) = (row_major(&x), row_major(&y));
+    let fit = py.detach(|| {
+        let (polled, raised) = (Cell::new(Instant::now()), OnceCell::new());
+        let poll = || {
+            if polled.get().elapsed() < POLL_INTERVAL {
+                return false;
+            }
+            let outcome = Python::attach(|py| {
+                py.check_signals()?;
+                check
+                    .as_ref()
+                    .map(|check| check.call0(py).map(drop))
+                    .transpose()
+            });
+            polled.set(Instant::now());
+            outcome.map_err(|error| raised.set(error)).is_err()
+        };
+        let crew =
+            lm::Crew::new(threads, &poll).map_err(|error| PyOSError::new_err(error.to_string()))?;
+        let fit = lm::train(
+            model.problem(&inputs, &targets),
+            &rows,
+            &validation_rows,
+            &model.weights,
+            options,
+            &crew,
+        );
+        drop(crew);
+        raised.into_inner().map_or(Ok(fit), Err)
+    })?;
+    let history = fit
+        .history
+        .iter()
+        .flat_map(|r| [r.solves as f64, r.loss, r.validation_loss, r.damping]);
+    let stop = match fit.stop {
+        lm::Stop::Goal => "goal",
+        lm::Stop::Converged => "converged",
+        lm::Stop::Validation => "validation",
+        lm::Stop::MaxSteps => "max_iter",
+        lm::Stop::Interrupted => "interrupted",
+    };
+    let history = PyArray1::from_iter(py, history).reshape([fit.history.len(), 4])?;
+    Ok((
+        PyArray1::from_vec(py, fit.weights),
+        history,
+        fit.solves,
+        stop,
+    ))
+}
+
+/// The predictions, rows x outputs.
+#[pyfunction]
+fn outputs<'py>(
+    network: Shallow<'py>,
+    x: PyReadonlyArray2<'py, f64>,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let (model, inputs) = (Model::new(&network, &x)?, row_major(&x));
+    let result = PyArray2::zeros(x.py(), [x.shape()[0], model.network.outputs], false);
+    let mut writable = result.readwrite();
+    let values = writable.as_slice_mut()?;
+    x.py()
+        .detach(|| lm::outputs(&model.problem(&inputs, &[]), &model.weights, values));
+    Ok(result)
+}
+
+/// Fills the zeroed, row-major `result`, rows x outputs x weights, with d(output)/d(weight).
+#[pyfunction]
+fn jacobian<'py>(
+    network: Shallow<'py>,
+    x: PyReadonlyArray2<'py, f64>,
+    result: Bound<'py, PyArray3<f64>>,
+) -> PyResult<()> {
+    let (model, inputs) = (Model::new(&network, &x)?, row_major(&x));
+    if result.shape() != [x.shape()[0], model.network.outputs, model.weights.len()]
+        || !result.is_c_contiguous()
+    {
+        return Err(refusal(
+            "The Jacobian's array must be row-major, rows x outputs x weights.",
+        ));
+    }
+    let mut writable = result.try_readwrite()?;
+    let values = writable.as_slice_mut()?;
+    x.py()
+        .detach(|| lm::jacobian(&model.problem(&inputs, &[]), &model.weights, values));
     Ok(())
+}
+
+/// About how many bytes the matrices of one fit take.
+#[pyfunction]
+#[pyo3(signature = (*, inputs, hidden, outputs, rows, loss))]
+fn solver_bytes(
+    inputs: usize,
+    hidden: usize,
+    outputs: usize,
+    rows: usize,
+    loss: &str,
+) -> PyResult<f64> {
+    let network = lm::Network {
+        inputs,
+        hidden,
+        outputs,
+        activation: lm::Activation::TANH,
+    };
+    Ok(lm::solver_bytes(network, loss_named(loss)?, rows))
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(train, module)?)?;
+    module.add_function(wrap_pyfunction!(outputs, module)?)?;
+    module.add_function(wrap_pyfunction!(jacobian, module)?)?;
+    module.add_function(wrap_pyfunction!(solver_bytes, module)?)
 }

@@ -1,0 +1,24 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+# `network` has the fields of shaftwise.shallow.network.ShallowNetwork, and `schedule` those of
+# shaftwise.shallow.training.Schedule.
+
+__all__ = ["jacobian", "outputs", "solver_bytes", "train"]
+
+def train(
+    network: object,
+    x: NDArray[np.float64],
+    y: NDArray[np.float64],
+    *,
+    rows: NDArray[np.uint32],
+    validation_rows: NDArray[np.uint32],
+    schedule: object,
+    threads: int,
+    check: Callable[[], object] | None,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], int, str]: ...
+def outputs(network: object, x: NDArray[np.float64]) -> NDArray[np.float64]: ...
+def jacobian(network: object, x: NDArray[np.float64], result: NDArray[np.float64]) -> None: ...
+def solver_bytes(*, inputs: int, hidden: int, outputs: int, rows: int, loss: str) -> float: ...

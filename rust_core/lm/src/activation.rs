@@ -1,0 +1,125 @@
+//! Tanh, ReLTanh and exp, written without branches so that loops over them vectorise.
+
+use std::f64::consts::{LN_2, LOG2_E};
+
+use crate::products::vectorised;
+
+/// ReLTanh (Wang et al. 2019): tanh between two thresholds, and its tangents beyond them.
+#[derive(Clone, Copy, Debug)]
+pub struct Activation {
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Activation {
+    pub const TANH: Self = Self {
+        lower: f64::NEG_INFINITY,
+        upper: f64::INFINITY,
+    };
+
+    /// Replaces each value by its activation, and writes the slope there.
+    pub(crate) fn apply(self, values: &mut [f64], slopes: &mut [f64]) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, slope) in values.iter_mut().zip(slopes) {
+                    let clipped = clip(*value, self.lower, self.upper);
+                    let curve = tanh(clipped);
+                    *slope = curve.mul_add(-curve, 1.0);
+                    *value = slope.mul_add(*value - clipped, curve);
+                }
+            },
+        );
+    }
+
+    /// The second derivative over the first, as a function of the activation.
+    pub(crate) fn relative_curvature(self) -> impl Fn(f64) -> f64 {
+        let curved = self.lower.tanh()..self.upper.tanh();
+        move |value| {
+            if curved.contains(&value) {
+                -2.0 * value
+            } else {
+                0.0
+            }
+        }
+    }
+}
+
+/// Unlike `f64::clamp`, this can't panic, which would keep a loop from vectorising.
+#[inline(always)]
+fn clip(x: f64, lower: f64, upper: f64) -> f64 {
+    let x = if x < lower { lower } else { x };
+    if x > upper { upper } else { x }
+}
+
+/// (s, even, odd) with exp(x) = s (even + odd) / (even - odd), for |x| <= 700.
+///
+/// s is a power of two and the ratio is the [6/6] Padé approximant, good to 2e-19 on what is left.
+#[inline(always)]
+fn exp_parts(x: f64) -> (f64, f64, f64) {
+    // Adding this rounds to a whole number and leaves the biased exponent in the low bits.
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64 + 1023.0;
+    const LN_2_REMAINDER: f64 = 2.319_046_813_846_299_6e-17;
+    let shifted = x.mul_add(LOG2_E, ROUNDER);
+    let power = shifted - ROUNDER;
+    let r = power.mul_add(-LN_2_REMAINDER, power.mul_add(-LN_2, x));
+    let square = r * r;
+    let even = square
+        .mul_add(1.0 / 665_280.0, 1.0 / 792.0)
+        .mul_add(square, 5.0 / 44.0)
+        .mul_add(square, 1.0);
+    let odd = r * square
+        .mul_add(1.0 / 15_840.0, 1.0 / 66.0)
+        .mul_add(square, 0.5);
+    (f64::from_bits(shifted.to_bits() << 52), even, odd)
+}
+
+#[inline(always)]
+fn tanh(x: f64) -> f64 {
+    let (scale, even, odd) = exp_parts(2.0 * clip(x, -20.0, 20.0));
+    let (less, more) = (scale - 1.0, scale + 1.0);
+    less.mul_add(even, more * odd) / more.mul_add(even, less * odd)
+}
+
+/// exp(x) for x <= 0. It stops falling at 1e-100, since subnormal products are slow.
+#[inline(always)]
+pub(crate) fn decaying_exp(x: f64) -> f64 {
+    let (scale, even, odd) = exp_parts(clip(x, -230.0, 0.0));
+    scale * (even + odd) / (even - odd)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), ..ProptestConfig::default() })]
+
+        #[test]
+        fn tanh_matches_the_standard_library(mantissa in -1.0..1.0f64, exponent in -12..4) {
+            let x = mantissa * 10f64.powi(exponent);
+            prop_assert!((tanh(x) - x.tanh()).abs() <= 1e-15 * x.tanh().abs());
+        }
+
+        #[test]
+        fn exp_matches_the_standard_library(x in -230.0..0.0f64) {
+            prop_assert!((decaying_exp(x) / x.exp() - 1.0).abs() <= 1e-15);
+        }
+    }
+
+    #[test]
+    fn reltanh_follows_its_tangents() {
+        let (mut values, mut slopes) = ([-2.5, 0.5, 9.0], [0.0; 3]);
+        Activation {
+            lower: -1.5,
+            upper: 0.5,
+        }
+        .apply(&mut values, &mut slopes);
+        assert!((values[0] + 0.905_148_253_6 + 0.180_706_638_9).abs() < 1e-9);
+        assert!((slopes[1] - 0.786_447_733_0).abs() < 1e-9);
+        assert_eq!(slopes[1], slopes[2]);
+    }
+}

@@ -1,0 +1,92 @@
+//! Results with a row for each row of the data: the outputs and their Jacobian.
+
+use crate::block::{Block, Scratch};
+use crate::network::{Point, Problem};
+use crate::table::BLOCK_ROWS;
+
+/// Runs the network on each block of rows, and passes it on with its `width` values a row.
+fn fill_by_block(
+    problem: &Problem,
+    weights: &[f64],
+    result: &mut [f64],
+    width: usize,
+    fill: impl Fn(&Block, &mut [f64]),
+) {
+    let network = problem.network;
+    let height = BLOCK_ROWS.min(result.len() / width);
+    let (mut block, mut scratch) = (Block::new(network, height), Scratch::new(network, height));
+    let point = Point {
+        weights: weights.to_vec(),
+        stamp: 0,
+    };
+    let rows: Vec<u32> = (0..height as u32).collect();
+    for (inputs, result) in problem
+        .inputs
+        .chunks(BLOCK_ROWS * network.inputs)
+        .zip(result.chunks_mut(BLOCK_ROWS * width))
+    {
+        block.load(
+            &Problem {
+                inputs,
+                targets: &[],
+                ..*problem
+            },
+            &rows[..result.len() / width],
+        );
+        block.forward(problem, &point, &mut scratch);
+        fill(&block, result);
+    }
+}
+
+/// Fills `result`, rows x outputs, with the predictions: probabilities, under a cross-entropy.
+pub fn outputs(problem: &Problem, weights: &[f64], result: &mut [f64]) {
+    let outputs = problem.network.outputs;
+    fill_by_block(problem, weights, result, outputs, |block, result| {
+        for k in 0..outputs {
+            for (row, prediction) in result
+                .chunks_exact_mut(outputs)
+                .zip(block.predictions.col_as_slice(k))
+            {
+                row[k] = *prediction;
+            }
+        }
+    });
+}
+
+/// Fills the zeroed `result`, rows x outputs x weights, with d(output)/d(weight).
+pub fn jacobian(problem: &Problem, weights: &[f64], result: &mut [f64]) {
+    let network = problem.network;
+    let (units, outputs) = (network.hidden, network.outputs);
+    let mixing = network.mixing(weights);
+    fill_by_block(
+        problem,
+        weights,
+        result,
+        outputs * weights.len(),
+        |block, result| {
+            let mut reach = vec![0.0; units];
+            for (at, row) in result.chunks_exact_mut(weights.len()).enumerate() {
+                let (n, k) = (at / outputs, at % outputs);
+                let (first, second) = row.split_at_mut(network.hidden_weights());
+                for (j, reach) in reach.iter_mut().enumerate() {
+                    *reach = mixing[(j, k)] * block.slopes[(n, j)];
+                }
+                for (derivatives, input) in first
+                    .chunks_exact_mut(units)
+                    .zip(block.inputs.row(n).iter())
+                {
+                    derivatives
+                        .iter_mut()
+                        .zip(&reach)
+                        .for_each(|(derivative, reach)| *derivative = input * reach);
+                }
+                for (derivatives, value) in second
+                    .chunks_exact_mut(outputs)
+                    .zip(block.hidden.row(n).iter())
+                {
+                    derivatives[k] = *value;
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,267 @@
+//! The normal equations of squared error, built without the Jacobian.
+//!
+//! With inputs x, hidden outputs a, their slopes d and output weights V, the blocks of J'J are
+//!
+//! - hidden (i, j) by hidden (i', j'): (VV')\[j, j'\] Σ (x_i x_i') (d_j d_j')
+//! - hidden (i, j) by output (m, k): V\[j, k\] Σ (x_i d_j) a_m
+//! - output (m, k) by output (m', k): Σ a_m a_m'
+//!
+//! No sum depends on the number of outputs, and the first is symmetric in both pairs. The output
+//! block is one small matrix repeated, so it is eliminated first. What is left to factorise has a
+//! row for each hidden weight only.
+
+use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+use crate::network::{Network, Point};
+use crate::products::{add_dots, add_pair_dots, multiply_pairs, vectorised};
+use crate::solver::{Factor, Solver, System};
+use crate::table::{BLOCK_ROWS, Table};
+
+pub struct Normal {
+    network: Network,
+    input_pairs: Vec<(usize, usize)>,
+    slope_pairs: Vec<(usize, usize)>,
+    /// (input, unit) of each hidden weight.
+    cross_pairs: Vec<(usize, usize)>,
+    /// Where (j, j') is in `slope_pairs`, for every j and j'.
+    slope_pair_at: Vec<usize>,
+    /// The three sums above, and J'e.
+    sums: Vec<f64>,
+    /// VV'.
+    overlap: Mat<f64>,
+    output_factor: Factor,
+    /// The second sum, times the inverse of the output factor: a row for each hidden weight.
+    cross: Mat<f64>,
+    hidden_factor: Factor,
+    /// Scratch, hidden x (hidden + 1).
+    by_unit: Mat<f64>,
+}
+
+/// The pairs (a, b) with a <= b < count, in the order of a lower triangle's columns.
+fn triangle(count: usize) -> Vec<(usize, usize)> {
+    (0..count)
+        .flat_map(|a| (a..count).map(move |b| (a, b)))
+        .collect()
+}
+
+fn sum_lengths(network: Network) -> [usize; 4] {
+    let (inputs, units) = (network.inputs + 1, network.hidden);
+    let pairs = (inputs * (inputs + 1) / 2) * (units * (units + 1) / 2);
+    [
+        pairs,
+        network.hidden_weights() * (units + 1),
+        (units + 1) * (units + 1),
+        network.weights(),
+    ]
+}
+
+impl Normal {
+    pub fn shard_bytes(network: Network) -> usize {
+        8 * (sum_lengths(network).iter().sum::<usize>() + BLOCK_ROWS * network.hidden.pow(2) / 2)
+    }
+
+    pub fn new(network: Network) -> Self {
+        let (units, side) = (network.hidden, network.hidden_weights());
+        let slope_pairs = triangle(units);
+        let mut slope_pair_at = vec![0; units * units];
+        for (at, &(a, b)) in slope_pairs.iter().enumerate() {
+            slope_pair_at[a * units + b] = at;
+            slope_pair_at[b * units + a] = at;
+        }
+        Self {
+            network,
+            input_pairs: triangle(network.inputs + 1),
+            slope_pairs,
+            cross_pairs: (0..side).map(|at| (at / units, at % units)).collect(),
+            slope_pair_at,
+            sums: vec![0.0; sum_lengths(network).iter().sum()],
+            overlap: Mat::zeros(units, units),
+            output_factor: Factor::new(units + 1),
+            cross: Mat::zeros(side, units + 1),
+            hidden_factor: Factor::new(side),
+            by_unit: Mat::zeros(units, units + 1),
+        }
+    }
+
+    fn factorise(&mut self, shift: f64) -> bool {
+        let (units, side) = (self.network.hidden, self.network.hidden_weights());
+        let [pairs, cross, outputs, _] = split(&mut self.sums, sum_lengths(self.network));
+        self.output_factor
+            .lower
+            .copy_from(MatRef::from_column_major_slice(
+                outputs,
+                units + 1,
+                units + 1,
+            ));
+        if !self.output_factor.factorise(shift) {
+            return false;
+        }
+        self.cross
+            .copy_from(MatRef::from_row_major_slice(cross, side, units + 1));
+        self.output_factor.forward(self.cross.transpose_mut());
+        let (schur, full) = (&mut self.hidden_factor.lower, BlockStructure::Rectangular);
+        triangular::matmul(
+            schur.as_mut(),
+            BlockStructure::TriangularLower,
+            Accum::Replace,
+            &self.cross,
+            full,
+            self.cross.transpose(),
+            full,
+            1.0,
+            Par::Seq,
+        );
+        vectorised(
+            #[inline(always)]
+            || {
+                for (&(first, second), sums) in self
+                    .input_pairs
+                    .iter()
+                    .zip(pairs.chunks(self.slope_pairs.len()))
+                {
+                    for (j, places) in self.slope_pair_at.chunks(units).enumerate() {
+                        let top = if first == second { j } else { 0 };
+                        let column = &mut schur.col_as_slice_mut(first * units + j)
+                            [second * units..][top..units];
+                        let terms = places[top..]
+                            .iter()
+                            .zip(&self.overlap.col_as_slice(j)[top..]);
+                        for (element, (&at, overlap)) in column.iter_mut().zip(terms) {
+                            *element = overlap * (sums[at] - *element);
+                        }
+                    }
+                }
+            },
+        );
+        self.hidden_factor.factorise(shift)
+    }
+
+    /// Replaces a right-hand side by its solution.
+    fn substitute(&mut self, point: &Point, vector: &mut [f64]) {
+        let Network {
+            hidden: units,
+            outputs,
+            ..
+        } = self.network;
+        let mixing = self.network.mixing(&point.weights);
+        let (first, second) = vector.split_at_mut(self.network.hidden_weights());
+        let mut second = MatMut::from_row_major_slice_mut(second, units + 1, outputs);
+        self.output_factor.forward(second.as_mut());
+        matmul(
+            &mut self.by_unit,
+            Accum::Replace,
+            mixing,
+            second.as_ref().transpose(),
+            1.0,
+            Par::Seq,
+        );
+        for m in 0..=units {
+            for (values, cross) in first
+                .chunks_mut(units)
+                .zip(self.cross.col_as_slice(m).chunks(units))
+            {
+                for (value, (cross, sum)) in values
+                    .iter_mut()
+                    .zip(cross.iter().zip(self.by_unit.col_as_slice(m)))
+                {
+                    *value -= cross * sum;
+                }
+            }
+        }
+        self.hidden_factor.solve(first);
+        self.by_unit.fill(0.0);
+        for m in 0..=units {
+            for (values, cross) in first
+                .chunks(units)
+                .zip(self.cross.col_as_slice(m).chunks(units))
+            {
+                for (sum, (cross, value)) in self
+                    .by_unit
+                    .col_as_slice_mut(m)
+                    .iter_mut()
+                    .zip(cross.iter().zip(values))
+                {
+                    *sum += cross * value;
+                }
+            }
+        }
+        matmul(
+            second.as_mut(),
+            Accum::Add,
+            self.by_unit.transpose(),
+            mixing,
+            -1.0,
+            Par::Seq,
+        );
+        self.output_factor.backward(second);
+    }
+}
+
+fn split(mut sums: &mut [f64], lengths: [usize; 4]) -> [&mut [f64]; 4] {
+    lengths.map(|length| sums.split_off_mut(..length).expect("the lengths add up"))
+}
+
+impl Solver for Normal {
+    fn linearise(&mut self, table: &mut Table, point: &Point, gradient: &mut [f64]) {
+        let lengths = sum_lengths(self.network);
+        table.sum(point, &mut self.sums, |block, scratch, sums| {
+            let [pairs, cross, outputs, gradient] = split(sums, lengths);
+            let (x, a, d) = (&block.inputs, &block.hidden, &block.slopes);
+            scratch
+                .slope_pairs
+                .resize_with(x.nrows(), self.slope_pairs.len(), |_, _| 0.0);
+            multiply_pairs(&mut scratch.slope_pairs, d, d, &self.slope_pairs);
+            add_pair_dots(
+                pairs,
+                [x, x],
+                &self.input_pairs,
+                &scratch.slope_pairs,
+                &mut scratch.panel,
+            );
+            add_pair_dots(cross, [x, d], &self.cross_pairs, a, &mut scratch.panel);
+            add_dots(outputs, a.as_ref(), a.as_ref());
+            block.pull_back(
+                &point.weights,
+                &block.residuals,
+                &mut scratch.hidden,
+                gradient,
+            );
+        });
+        gradient.copy_from_slice(split(&mut self.sums, lengths)[3]);
+        let mixing = self.network.mixing(&point.weights);
+        matmul(
+            &mut self.overlap,
+            Accum::Replace,
+            mixing,
+            mixing.transpose(),
+            1.0,
+            Par::Seq,
+        );
+    }
+
+    fn solve(&mut self, _: &mut Table, point: &Point, system: System, step: &mut [f64]) -> bool {
+        let factorised = self.factorise(system.shift);
+        if factorised {
+            step.copy_from_slice(system.gradient);
+            self.substitute(point, step);
+        }
+        factorised
+    }
+
+    fn solve_bend(
+        &mut self,
+        table: &mut Table,
+        point: &Point,
+        step: &[f64],
+        bend: &mut [f64],
+    ) -> bool {
+        table.sum(point, bend, |block, scratch, sums| {
+            block.bend(&point.weights, step, scratch);
+            block.pull_back(&point.weights, &scratch.changes, &mut scratch.hidden, sums);
+        });
+        self.substitute(point, bend);
+        true
+    }
+}

@@ -1,0 +1,125 @@
+//! The linear system of a step, and the choice among the three ways to solve it.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
+use faer::{Mat, MatMut, Par};
+
+use crate::Loss;
+use crate::network::{Network, Point};
+use crate::table::Table;
+
+pub trait Solver {
+    /// Sets `gradient` to J'e, and keeps what any number of `solve`s at this point need.
+    fn linearise(&mut self, table: &mut Table, point: &Point, gradient: &mut [f64]);
+
+    /// Solves (J'J + shift I) step = gradient, where gradient = J'e - decay w. False if the matrix
+    /// is not positive definite in floating point.
+    fn solve(&mut self, table: &mut Table, point: &Point, system: System, step: &mut [f64])
+    -> bool;
+
+    /// With the matrix of the last `solve`, sets `bend` to the solution for J' (half the outputs'
+    /// second derivative along `step`). False if this solver keeps no factor to do that with.
+    fn solve_bend(
+        &mut self,
+        table: &mut Table,
+        point: &Point,
+        step: &[f64],
+        bend: &mut [f64],
+    ) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub struct System<'a> {
+    pub gradient: &'a [f64],
+    pub decay: f64,
+    /// λ + decay.
+    pub shift: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Normal,
+    Dual,
+    Conjugate,
+}
+
+impl Method {
+    pub fn choose(network: Network, loss: Loss, rows: usize) -> Self {
+        match loss {
+            Loss::SquaredError if rows * network.outputs < network.hidden_weights() => Self::Dual,
+            Loss::SquaredError => Self::Normal,
+            Loss::Softmax | Loss::Logistic => Self::Conjugate,
+        }
+    }
+}
+
+/// About how many bytes the matrices of a fit take. A float, since it may overflow an integer.
+pub fn solver_bytes(network: Network, loss: Loss, rows: usize) -> f64 {
+    let vectors = 24.0 * network.weights() as f64;
+    let units = network.hidden as f64;
+    8.0 * (vectors
+        + match Method::choose(network, loss, rows) {
+            // The factor, and three sets of pair sums: the total and two shards'.
+            Method::Normal => {
+                let side = network.hidden_weights() as f64;
+                1.75 * side * side + 4.0 * side * units + 256.0 * units * units
+            }
+            Method::Dual => {
+                let side = (rows * network.outputs) as f64;
+                2.0 * side * side + 8.0 * side * units
+            }
+            Method::Conjugate => 0.0,
+        })
+}
+
+/// A Cholesky factor and its scratch, allocated once.
+pub struct Factor {
+    /// Before `factorise`, the lower triangle of the matrix.
+    pub lower: Mat<f64>,
+    scratch: MemBuffer,
+}
+
+impl Factor {
+    pub fn new(side: usize) -> Self {
+        let scratch = cholesky_in_place_scratch::<f64>(side, Par::Seq, Default::default());
+        Self {
+            lower: Mat::zeros(side, side),
+            scratch: MemBuffer::new(scratch),
+        }
+    }
+
+    /// Adds `shift` to the diagonal and factorises. False if that fails.
+    pub fn factorise(&mut self, shift: f64) -> bool {
+        for i in 0..self.lower.nrows() {
+            self.lower[(i, i)] += shift;
+        }
+        let stack = MemStack::new(&mut self.scratch);
+        cholesky_in_place(
+            self.lower.as_mut(),
+            Default::default(),
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+        .is_ok()
+    }
+
+    /// Multiplies by the inverse of L.
+    pub fn forward(&self, columns: MatMut<'_, f64>) {
+        solve_lower_triangular_in_place(self.lower.as_ref(), columns, Par::Seq);
+    }
+
+    /// Multiplies by the inverse of L'.
+    pub fn backward(&self, columns: MatMut<'_, f64>) {
+        solve_upper_triangular_in_place(self.lower.transpose(), columns, Par::Seq);
+    }
+
+    pub fn solve(&self, vector: &mut [f64]) {
+        let side = vector.len();
+        self.forward(MatMut::from_column_major_slice_mut(vector, side, 1));
+        self.backward(MatMut::from_column_major_slice_mut(vector, side, 1));
+    }
+}

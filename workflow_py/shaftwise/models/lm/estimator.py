@@ -1,0 +1,195 @@
+"""What LMClassifier and LMRegressor share: checks, the course of a fit, and the fitted network."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import inf
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.models.lm.restarts import Restarts, joined_history, search_decay
+from shaftwise.models.lm.validation import validation_splits
+from shaftwise.shallow.limits import fits_at_once
+from shaftwise.shallow.network import (
+    TANH,
+    Floats,
+    Loss,
+    ShallowNetwork,
+    averaged,
+    finite_matrix,
+    random_layers,
+)
+from shaftwise.shallow.training import Damping, Schedule
+from shaftwise.threads import thread_count
+
+if TYPE_CHECKING:
+    import torch
+
+Activation = Literal["tanh", "reltanh"]
+Mode = Literal["default", "paper"]
+
+THRESHOLDS = {"tanh": TANH, "reltanh": (-1.5, 0.5)}
+STALL = 2e-3
+UNTUNED_DECAY = {"squared_error": 0.01, "softmax": 0.1, "logistic": 0.1}
+"""Where too few rows or groups can be held out to choose one."""
+FEWEST_VALIDATION_ROWS = 8
+
+_CHOICES = {"activation": Activation, "damping": Damping, "mode": Mode}
+_RANGES: dict[str, tuple[type, float, float, str]] = {
+    "hidden": (Integral, 1, inf, "a whole number, 1 or more"),
+    "max_iter": (Integral, 1, 1e15, "a whole number, 1 or more"),
+    "n_restarts": (Integral, 1, 1001, "a whole number from 1 to 1,000"),
+    "n_jobs": (Integral, -inf, inf, "a whole number"),
+    "tol": (Real, 0, inf, "a number, 0 or more"),
+    "weight_decay": (Real, 0, inf, "a number, 0 or more"),
+    "validation_fraction": (Real, 0, 1, "a number from 0 to below 1"),
+}
+
+
+class LMEstimator(BaseEstimator):
+    activation: Activation
+    validation_fraction: float
+    weight_decay: float | None
+    random_state: int | None
+    n_jobs: int | None
+
+    @property
+    def network_(self) -> ShallowNetwork:
+        """The fitted network, with its input scaling."""
+        check_is_fitted(self, "layers_")
+        return ShallowNetwork(
+            hidden_layer=self.layers_[0],
+            output_layer=self.layers_[1],
+            centre=self.centre_,
+            gain=self.gain_,
+            thresholds=THRESHOLDS[self.activation],
+            loss=self.loss_,
+        )
+
+    def to_torch(self) -> "torch.nn.Sequential":
+        """The network as a float64 ``Sequential(Linear, activation, Linear)`` on unscaled inputs.
+
+        It gives a regressor's predictions, a classifier's logits, or the paper's class number.
+        """
+        from shaftwise.nn.conversion import to_sequential
+
+        return to_sequential(self.network_)
+
+    def _check_options(self) -> None:
+        """None passes where it is the option's default."""
+        defaults = type(self).__init__.__kwdefaults__ or {}
+        for name, default in defaults.items():
+            value, where = getattr(self, name), f"{type(self).__name__}'s {name}"
+            if value is None and default is None:
+                continue
+            if name in _CHOICES and value not in (known := get_args(_CHOICES[name])):
+                raise ShaftwiseError(f"{where} can't be {value!r}. {suggestion(value, known)}")
+            if name in _RANGES:
+                kind, low, high, wanted = _RANGES[name]
+                if not (isinstance(value, kind) and low <= value < high):  # type: ignore[operator]
+                    raise ShaftwiseError(f"{where} can't be {value!r}. Give {wanted}.")
+
+    def _validated(self, *arrays: ArrayLike, **options: bool) -> Any:
+        """X, or X and y, through scikit-learn's checks. The caller checks that X is finite."""
+        try:
+            return validate_data(
+                self, *arrays, dtype=np.float64, order="C", ensure_all_finite=False, **options
+            )
+        except ValueError as error:
+            raise ShaftwiseError(f"{type(self).__name__}: {error}") from None
+
+    def _outputs(self, X: ArrayLike) -> Floats:
+        return self.network_.predict(self._validated(X, reset=False))
+
+    def _fit_network(
+        self,
+        X: Floats,
+        Y: Floats,
+        schedule: Schedule,
+        *,
+        loss: Loss,
+        hidden: int,
+        n_restarts: int,
+        scaling: Callable[[Floats], tuple[Floats, Floats]],
+        tuned: bool,
+        strata: NDArray[np.intp] | None = None,
+        groups: ArrayLike | None = None,
+    ) -> None:
+        """Choose the weight decay if ``tuned``, train on every row, and combine the restarts."""
+        X, groups = finite_matrix(X, "X"), _checked_groups(groups, len(X))
+        sizes = {"inputs": X.shape[1], "hidden": int(hidden), "outputs": Y.shape[1]}
+        at_once = fits_at_once(**sizes, rows=len(X), loss=loss)
+        restarts = Restarts(X, Y, thread_count(self.n_jobs), at_once)
+        generator = _generator(self.random_state)
+        self.loss_, (self.centre_, self.gain_) = loss, scaling(X)
+        networks = [
+            ShallowNetwork(
+                **random_layers(**sizes, generator=generator),
+                centre=self.centre_,
+                gain=self.gain_,
+                thresholds=THRESHOLDS[self.activation],
+                loss=loss,
+            )
+            for _ in range(n_restarts)
+        ]
+        tuned = tuned and self.weight_decay is None and self.validation_fraction > 0
+        decay = self.weight_decay
+        if decay is None:
+            decay = UNTUNED_DECAY[loss] if tuned or loss != "squared_error" else 0.0
+        schedule = replace(schedule, stall=STALL if decay and schedule.goal else 0.0)
+
+        stages, self.validation_errors_ = [], {}
+        if tuned:
+            splits = validation_splits(
+                np.zeros(len(X), np.intp) if strata is None else strata,
+                groups,
+                fraction=self.validation_fraction,
+                count=n_restarts,
+                generator=generator,
+            )
+            if sum(len(held) for _, held in splits) >= FEWEST_VALIDATION_ROWS:
+                search = search_decay(restarts, networks, schedule, splits, generator)
+                networks, decay, stages = search.networks, search.weight_decay, search.stages
+                self.validation_errors_ = search.errors
+        spent = sum(max(run.n_iter for run in stage) for stage in stages)
+        last = replace(schedule, weight_decay=decay, max_iter=schedule.max_iter - spent)
+        runs = restarts.train(networks, last)
+
+        best = min(range(n_restarts), key=lambda index: runs[index].history["loss"][-1])
+        network = averaged([run.network for run in runs]) if decay else runs[best].network
+        self.layers_ = [network.hidden_layer, network.output_layer]
+        course = [stage[best] for stage in [*stages, runs]]
+        self.weight_decay_ = decay
+        self.history_ = joined_history(course, [*self.validation_errors_, decay])
+        self.n_iter_ = sum(run.n_iter for run in course)
+        self.n_solves_ = sum(run.n_solves for run in course)
+        turned_back = bool(stages) and decay > min(self.validation_errors_)
+        self.stop_reason_ = "validation" if turned_back else runs[best].stop_reason
+
+
+def _checked_groups(groups: ArrayLike | None, rows: int) -> NDArray[Any] | None:
+    if groups is None:
+        return None
+    values = np.asarray(groups)
+    if values.shape != (rows,):
+        raise ShaftwiseError(
+            f"groups has shape {values.shape}, but X has {rows} rows. Give one group for each row."
+        )
+    return values.astype(str) if values.dtype == object else values
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    try:
+        if not isinstance(random_state, Integral | np.random.Generator):
+            random_state = check_random_state(random_state).randint(2**31)
+        return np.random.default_rng(random_state)
+    except ValueError:
+        raise ShaftwiseError(
+            f"random_state can't be {random_state!r}. Give a whole number, 0 or more."
+        ) from None

@@ -1,0 +1,37 @@
+"""Refusing work that is too large, before anything is allocated."""
+
+import os
+
+from shaftwise._core import lm
+from shaftwise.errors import ShaftwiseError
+
+MOST_WEIGHTS = 100_000
+MEMORY_SHARE = 0.5
+
+
+def memory_allowance() -> float:
+    """The bytes that one call may take: half of the machine's memory."""
+    return MEMORY_SHARE * os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
+def require_memory(needed: float, work: str, remedy: str) -> None:
+    if needed > (allowed := memory_allowance()):
+        raise ShaftwiseError(
+            f"{work} needs {needed / 1e9:,.1f} GB of memory, and {allowed / 1e9:,.1f} GB, "
+            f"half of this machine's, is the limit. {remedy}"
+        )
+
+
+def fits_at_once(*, inputs: int, hidden: int, outputs: int, rows: int, loss: str) -> int:
+    """How many such networks memory allows to train side by side. Raises if not even one."""
+    weights = (inputs + 1) * hidden + (hidden + 1) * outputs
+    work = f"Training a {inputs}-{hidden}-{outputs} network ({weights:,} weights) on {rows:,} rows"
+    remedy = "Use fewer hidden units or features, or train with gradient descent."
+    if weights > MOST_WEIGHTS:
+        raise ShaftwiseError(
+            f"{work} is past the limit of {MOST_WEIGHTS:,} weights: its J'J alone would take "
+            f"{8 * weights**2 // 10**9:,} GB of memory. {remedy}"
+        )
+    needed = lm.solver_bytes(inputs=inputs, hidden=hidden, outputs=outputs, rows=rows, loss=loss)
+    require_memory(needed, work, remedy)
+    return int(memory_allowance() // needed)
