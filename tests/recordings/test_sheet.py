@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.dates import date_in_name
-from shaftwise.recordings.sheet import read_sheet, write_sheet
+from shaftwise.recordings.sheet import is_sheet, read_sheet, write_sheet
 
 CLEAN = """file,rate_hz,rpm,label,load,recorded_at
 a.csv,12000,1797.5,healthy,0.5,2024-03-05 14:30
@@ -170,3 +170,17 @@ def test_written_text_comes_back_and_is_no_formula(tmp_path_factory, text):
 )
 def test_only_one_plain_date_is_taken_from_a_name(name, expected):
     assert date_in_name(name) == expected
+
+
+@pytest.mark.parametrize("text", [*SAVED.values(), "file\n2004.02.12.10.32.39\n"])
+def test_a_sheet_is_told_from_a_recording(tmp_path, text):
+    path = tmp_path / "x.csv"
+    path.write_text(text, encoding="utf-8")
+    assert is_sheet(path)
+    for preamble in [
+        "File:,run.csv\nDate,5/3/2024\nt,x\n",
+        "File,run.csv\n",
+        "Run,1\nFile,a.csv\n",
+    ]:
+        path.write_text(preamble + "0.0,1.5\n0.1,2.5\n")
+        assert not is_sheet(path)

@@ -14,6 +14,8 @@ from shaftwise.recordings.spelling import decimal_mark, number_text
 
 LARGEST_TABLE_BYTES = 500_000_000
 HEADER_WITHIN_ROWS = 100
+SEPARATORS = ",;\t|"
+WORKBOOKS = {".xlsx", ".xlsm"}
 
 Row = tuple[int, list[str]]
 """A row's number as a spreadsheet shows it, and its cells."""
@@ -34,7 +36,7 @@ def read_cells(path: Path, *, is_header: Callable[[list[str]], bool], wanted: st
     try:
         if path.stat().st_size > LARGEST_TABLE_BYTES:
             raise ShaftwiseError(f"{path} is over 500 MB, too large for a table. Check the path.")
-        workbook = path.suffix.lower() in {".xlsx", ".xlsm"}
+        workbook = path.suffix.lower() in WORKBOOKS
         found = []
         for source, rows in _worksheets(path) if workbook else _splittings(path):
             top = list(islice(rows, HEADER_WITHIN_ROWS))
@@ -63,6 +65,10 @@ def _table(path: Path, rows: list[Row], *, separator: str | None) -> Cells:
         raise ShaftwiseError(f'{path} has two columns named "{twice[0]}". Rename one.')
     kept, problems = [], []
     for row, cells in body:
+        # A note may have line breaks, but then it doesn't go on with what looks like a row.
+        further = "".join(cells).split("\n")[1:]
+        if separator and further and max(t.count(separator) for t in further) >= len(header) - 1:
+            problems.append(f"{path}, row {row}: an unclosed quote takes in later rows. Close it.")
         if len(cells) != len(named) or len(named) != len(header):
             cells += [""] * (len(header) - len(cells))
             # An unnamed first column is the row index that pandas and R write.
@@ -99,7 +105,7 @@ def _splittings(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
         raise ShaftwiseError(
             f'{path}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8" or as xlsx.'
         ) from None
-    for separator in ",;\t|":
+    for separator in SEPARATORS:
         if separator == "," or separator in text:
             yield separator, _split(text, separator)
 

@@ -3,10 +3,8 @@
 import csv
 import os
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -16,7 +14,8 @@ from pydantic import ValidationError
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import atomic
-from shaftwise.recordings.cells import listed, read_cells
+from shaftwise.recordings.cells import HEADER_WITHIN_ROWS, SEPARATORS, WORKBOOKS, listed, read_cells
+from shaftwise.recordings.columns import FORMULA, Parser, category_parser, meanings
 from shaftwise.recordings.dates import day_comes_first, parse_date
 from shaftwise.recordings.download import check_source
 from shaftwise.recordings.sheet_row import COLUMNS
@@ -29,9 +28,6 @@ _OTHER_NAMES = {
     **dict.fromkeys(["sample_rate", "sample_rate_hz", "sampling_rate", "fs"], "rate_hz"),
 }
 _UNITS = {"rate_hz": {"hz": 1, "khz": 1000}, "rpm": {"rpm": 1}, "pulses_per_rev": {}}
-_VERBATIM = {"file", "url", "unit"}
-# A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*[=+@-]")
 
 
 def read_sheet(
@@ -52,8 +48,8 @@ def read_sheet(
     shared = _shared_values(path, defaults or {})
     given = [(row, cells) for row, cells in table.rows if not _is_units_row(names, cells)]
     columns = zip(*(cells for _, cells in given), strict=True)
-    meanings = [
-        _meanings(name, column, table.decimal_mark)
+    meant = [
+        meanings(column, _parser(name, column, table.decimal_mark))
         for name, column in zip(names, columns, strict=False)
     ]
     folder = path.resolve().parent
@@ -62,7 +58,7 @@ def read_sheet(
     for line, cells in given:
         where = f"{path}, row {line}"
         values = dict.fromkeys((name for name in names if name not in COLUMNS), "") | shared
-        for name, meaning, cell in zip(names, meanings, cells, strict=True):
+        for name, meaning, cell in zip(names, meant, cells, strict=True):
             if isinstance(value := meaning[cell], ValueError):
                 problems.append(f"{where}, {name}: {value}")
             elif value is not None:
@@ -92,6 +88,31 @@ def read_sheet(
     return rows
 
 
+def is_sheet(path: str | os.PathLike[str]) -> bool:
+    """Whether a file is a sheet and no recording: it has a "file" column with a file under it."""
+    path = Path(path)
+    if path.suffix.lower() in WORKBOOKS:
+        return True
+    if path.suffix.lower() not in {".csv", ".tsv", ".txt"}:
+        return False
+    try:
+        with path.open(encoding="utf-8-sig", errors="replace") as stream:
+            lines = stream.read(1 << 16).splitlines()[: HEADER_WITHIN_ROWS + 5]
+    except OSError:
+        return False
+    for separator in SEPARATORS:
+        rows = [
+            row for line in lines for row in csv.reader([line], delimiter=separator) if any(row)
+        ]
+        for at, row in enumerate(rows):
+            if "file" in (names := [_name(cell) for cell in row]):
+                column = names.index("file")
+                below = [cells[column] for cells in rows[at + 1 : at + 3] if len(cells) > column]
+                if any(re.search(r"\.[a-zA-Z]\w{1,6}\s*$|\.\d+\.\d+\.|/", c) for c in below):
+                    return True
+    return False
+
+
 def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> None:
     """Write rows as a CSV sheet in which a spreadsheet takes no text for a formula."""
     names = list(dict.fromkeys(name for row in rows for name in row))
@@ -103,7 +124,7 @@ def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> Non
 
 def _cell(value: object) -> str:
     text = number_text(value) if isinstance(value, float) else "" if value is None else str(value)
-    return f"'{text}" if _FORMULA.match(text) and not readings(text) else text
+    return f"'{text}" if FORMULA.match(text) and not readings(text) else text
 
 
 def _name(header: str) -> str:
@@ -141,7 +162,7 @@ def _shared_values(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
     values = {}
     for key, given in defaults.items():
         text = _cell(given)
-        value = _meanings(_name(key), [text], None if "," in text else ".")[text]
+        value = meanings([text], _parser(_name(key), [text], None if "," in text else "."))[text]
         if isinstance(value, ValueError):
             raise ShaftwiseError(f"The default {key} for {path}: {value}")
         if value is not None:
@@ -149,54 +170,27 @@ def _shared_values(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _meanings(name: str, column: Iterable[str], mark: str | None) -> dict[str, Any]:
-    """What each distinct cell of a column means: a value, None if empty, or a ValueError."""
-    counts = Counter(column)
-    parse: Callable[[str], float | str | datetime | None]
+def _parser(name: str, column: Sequence[str], mark: str | None) -> Parser:
     if name in _UNITS:
-        parse = partial(_quantity, units=_UNITS[name], mark=mark)
-    elif name == "recorded_at":
-        parse = partial(parse_date, day_first=day_comes_first(counts))
-    elif name in _VERBATIM:
-        parse = str
-    else:
-        parse = {"tach_kind": column_name, "sha256": str.lower}.get(name) or partial(
-            _category, spellings={}, mark=mark, measured=name in {"speed", "load", "level"}
+        return partial(_quantity, units=_UNITS[name], mark=mark)
+    if name == "recorded_at":
+        day_first = day_comes_first(column)
+        return lambda text: (
+            None if text.lower() in MISSING else parse_date(text, day_first=day_first)
         )
-    typed = name in _UNITS or name == "recorded_at"
-    meanings: dict[str, Any] = {}
-    for cell, _ in counts.most_common():
-        text = cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
-        try:
-            if re.fullmatch(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|N/A)", text):
-                raise ValueError(f"{text} is a spreadsheet error. Correct the formula.")
-            if "\n" in text and name in COLUMNS:
-                raise ValueError("the cell runs over several lines. Check for an unclosed quote.")
-            meanings[cell] = (
-                None if not text or (typed and text.lower() in MISSING) else parse(text)
-            )
-        except ValueError as error:
-            meanings[cell] = error
-    return meanings
+    plain: dict[str, Parser] = {"tach_kind": column_name, "sha256": str.lower}
+    plain |= dict.fromkeys(["file", "url", "unit"], str)
+    return plain.get(name) or category_parser(name, mark)
 
 
-def _quantity(text: str, *, units: dict[str, int], mark: str | None) -> float:
+def _quantity(text: str, *, units: dict[str, int], mark: str | None) -> float | None:
+    if text.lower() in MISSING:
+        return None
     numeral = text.rstrip("HKMPRZhkmprz")
     scale = {"": 1, **units}.get(text[len(numeral) :].lower())
     if scale is None or (value := number(numeral, mark)) is None:
         raise ValueError(f'"{text}" is not a number. Write the number alone.')
     return value * scale
-
-
-def _category(text: str, *, spellings: dict[str, str], mark: str | None, measured: bool) -> str:
-    """A value in the column's commonest spelling, so that "Healthy" is no new class."""
-    if measured and (value := number(text, mark)) is not None:
-        return number_text(value)
-    # Other numerals may be names: part 1.10 is not part 1.1, nor is 007 the same as 7.
-    if re.fullmatch(r"-?\d+[.,]\d+", text):
-        text = re.sub(r"\.00?$", "", text.replace(",", ".") if mark == "," else text)
-    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-    return spellings.setdefault(folded, unicodedata.normalize("NFC", text))
 
 
 def _place(values: dict[str, Any], folder: Path, check_files: bool) -> Path | None:
