@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from scipy.optimize import least_squares, minimize
+from scipy.special import log_expit, log_softmax
+
+from lm_reference import dense_solve, outputs_and_jacobian, random_network
+from shaftwise.shallow.network import TANH
+from shaftwise.shallow.training import Momentum, Schedule, train
+
+RULES = ["adaptive", "momentum", "classic", "norgaard", "nielsen"]
+activations = st.sampled_from([TANH, (-1.5, 0.5)])
+row_counts = st.integers(1, 12) | st.integers(13, 700)
+
+
+def noisy_problem(network, rows, *, noise=0.05, seed=1):
+    """Data from a network close to this one."""
+    generator = np.random.default_rng(seed)
+    X = network.centre + generator.normal(size=(rows, len(network.centre)))
+    nudge = 0.1 * generator.normal(size=network.weights.size)
+    Y = outputs_and_jacobian(network.with_weights(network.weights + nudge), X)[0]
+    return X, Y + noise * generator.normal(size=Y.shape)
+
+
+@settings(max_examples=80)
+@given(row_counts, *[st.integers(1, 11)] * 3, activations, st.sampled_from([0.0, 0.3]))
+@example(3100, 5, 4, 2, TANH, 0.0)
+@example(260, 40, 9, 1, TANH, 0.3)
+def test_structured_step_is_the_dense_step(rows, inputs, hidden, outputs, thresholds, decay):
+    network = random_network(inputs, hidden, outputs, thresholds=thresholds)
+    X, Y = noisy_problem(network, rows)
+    run = train(network, X, Y, Schedule(damping="classic", weight_decay=decay, max_iter=1))
+    found, J = outputs_and_jacobian(network, X)
+    damping = 10.0 ** (run.n_solves - 1)
+    expected = dense_solve(J, Y - found, damping + decay, decay * network.weights)
+    np.testing.assert_allclose(run.network.weights - network.weights, expected, rtol=0, atol=1e-10)
+
+
+@given(row_counts, *[st.integers(1, 6)] * 3, activations)
+def test_adaptive_step_adds_half_the_geodesic_acceleration(rows, inputs, hidden, outputs, limits):
+    network = random_network(inputs, hidden, outputs, thresholds=limits)
+    X, Y = noisy_problem(network, rows)
+    run = train(network, X, Y, Schedule(first_damping=5.0, max_iter=1))
+    damping = 5.0 * 2 ** sum(range(run.n_solves))
+    found, J = outputs_and_jacobian(network, X)
+    velocity = dense_solve(J, Y - found, damping)
+    ahead = outputs_and_jacobian(network.with_weights(network.weights + 1e-6 * velocity), X)[1]
+    acceleration = -dense_solve(J, (ahead - J) @ velocity / 1e-6, damping)
+    step = run.network.weights - network.weights
+    np.testing.assert_allclose(step, velocity + acceleration / 2, atol=1e-7)
+
+
+def naive_course(network, X, Y, rule, steps, momentum):
+    """λ and the count of solves after each accepted step, straight from the rules' definitions."""
+    found, J = outputs_and_jacobian(network, X)
+    damping = 1e-3 * (J**2).sum(axis=(0, 1)).max() if rule == "nielsen" else 1.0
+    alpha, nu, last, solves, course = 0.01, 2, 0, 0, []
+    while len(course) < steps:
+        solves += 1
+        step = h = dense_solve(J, Y - found, damping)
+        if rule == "momentum":
+            step = (1 - alpha * momentum.blend) * h + alpha * last
+        trial = network.with_weights(network.weights + step)
+        fall = np.sum((Y - found) ** 2) - np.sum((Y - outputs_and_jacobian(trial, X)[0]) ** 2)
+        rho = fall / (h @ (np.einsum("nkw,nk->w", J, Y - found) + damping * h))
+        good = fall > 0
+        damping *= {
+            "classic": 0.1 if good else 10,
+            "momentum": 1 / momentum.relief if good else momentum.relief,
+            "norgaard": 0.5 if rho > 0.75 else 2 if rho <= 0.25 else 1,
+            "nielsen": max(1 / 3, 1 - (2 * rho - 1) ** 3) if good else nu,
+        }[rule]
+        alpha = min(alpha * momentum.growth, 0.9) if good else alpha / momentum.growth
+        nu, last = (2, step) if good else (2 * nu, 0)
+        if good:
+            network = trial
+            found, J = outputs_and_jacobian(network, X)
+            course.append((damping, solves, np.mean((Y - found) ** 2)))
+    return np.array(course)
+
+
+@pytest.mark.parametrize(("rule", "blend"), [*((r, False) for r in RULES[1:]), ("momentum", True)])
+def test_damping_rules_follow_their_definitions(rule, blend):
+    network, momentum = random_network(2, 4, 2), Momentum(3.0, 2.5, blend)
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    Y = np.sin(3 * X)
+    run = train(network, X, Y, Schedule(damping=rule, momentum=momentum, max_iter=20))
+    assert run.n_solves > run.n_iter == 20, "the course must include rejected steps"
+    found = np.column_stack([run.history[key][1:] for key in ("damping", "solves", "loss")])
+    np.testing.assert_allclose(found, naive_course(network, X, Y, rule, 20, momentum), rtol=1e-6)
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_reaches_the_minimum_that_scipy_finds(rule):
+    network = random_network(3, 2, 2, seed=3)
+    X, Y = noisy_problem(network, 200, noise=0.01)
+    expected = least_squares(
+        lambda w: (outputs_and_jacobian(network.with_weights(w), X)[0] - Y).ravel(),
+        network.weights,
+        method="lm",
+        xtol=1e-14,
+        ftol=1e-14,
+    )
+    run = train(network, X, Y, Schedule(damping=rule, max_iter=500))
+    assert run.stop_reason == "converged"
+    assert run.history["loss"][-1] == pytest.approx(np.mean(expected.fun**2), rel=1e-10)
+    np.testing.assert_allclose(run.network.weights, expected.x, atol=1e-5)
+
+
+@pytest.mark.parametrize(("loss", "rows"), [("softmax", 90), ("logistic", 90), ("softmax", 17_000)])
+def test_cross_entropy_ends_where_bfgs_can_gain_nothing(loss, rows):
+    network = random_network(2, 2, 3, loss=loss)
+    X, logits = noisy_problem(network, rows, noise=0.5)
+    Y = (logits == logits.max(axis=1, keepdims=True) if loss == "softmax" else logits > 0) * 1.0
+
+    def objective(weights):
+        z, J = outputs_and_jacobian(network.with_weights(weights), X)
+        logs = log_softmax(z, axis=1) if loss == "softmax" else log_expit(z)
+        absent = 0 if loss == "softmax" else np.sum((1 - Y) * log_expit(-z))
+        value = -2 * (np.sum(Y * logs) + absent) + 0.5 * weights @ weights
+        return value, 2 * np.einsum("nkw,nk->w", J, np.exp(logs) - Y) + weights
+
+    run = train(network, X, Y, Schedule(weight_decay=0.5, max_iter=300, stall=1e-11))
+    weights = run.network.weights
+    reached = objective(weights)[0]
+    assert run.history["loss"][-1] * Y.size + 0.5 * weights @ weights == pytest.approx(reached)
+    assert reached == pytest.approx(minimize(objective, weights, jac=True).fun, rel=1e-7)
+
+
+def test_a_failed_factorisation_is_a_rejected_step():
+    network = random_network(3, 4, 1)
+    X, Y = noisy_problem(network, 50)
+    twins = replace(network, hidden_layer=network.hidden_layer[:, [0, 0, 0, 0]])
+    run = train(twins, X, Y, Schedule(damping="classic", first_damping=1e-30, max_iter=1))
+    assert run.n_solves > 10
+    assert run.history["loss"][1] < run.history["loss"][0]
+
+
+def test_validation_stops_the_run_and_restores_the_best_weights():
+    network = random_network(3, 10, 1)
+    X, Y = noisy_problem(network, 80, noise=1.0)
+    rows, held = np.split(np.arange(80, dtype=np.uint32), 2)
+    run = train(network, X, Y, Schedule(max_iter=99, patience=5), rows=rows, validation_rows=held)
+    losses = run.history["validation_loss"]
+    assert run.stop_reason == "validation"
+    assert losses.argmin() == run.n_iter - 5
+    assert np.mean((run.network.predict(X[held]) - Y[held]) ** 2) == pytest.approx(losses.min())
+
+
+def test_rows_too_many_to_keep_resident_give_the_dense_step_on_any_thread_count():
+    network = random_network(20, 1, 1)
+    X, Y = noisy_problem(network, 170_001)
+    schedule = Schedule(damping="classic", max_iter=1)
+    one, three = (train(network, X, Y, schedule, threads=count) for count in (1, 3))
+    np.testing.assert_array_equal(one.network.weights, three.network.weights)
+    found, J = outputs_and_jacobian(network, X)
+    expected = dense_solve(J, Y - found, 10.0 ** (one.n_solves - 1))
+    np.testing.assert_allclose(one.network.weights - network.weights, expected, atol=1e-10)
