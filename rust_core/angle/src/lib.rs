@@ -1,1 +1,18 @@
-//! Angular resampling and synchronous averaging.
+//! From a tachometer's edges to a shaft's angle, and signals resampled and averaged over it.
+
+mod edges;
+mod grid;
+mod interpolation;
+mod lanes;
+mod repair;
+mod samples;
+mod spline;
+mod sums;
+
+pub use edges::{Edges, edges};
+pub use grid::Grid;
+pub use interpolation::Interpolation;
+pub use repair::{Repaired, repair};
+pub use samples::Samples;
+pub use spline::{Spline, spline_slopes};
+pub use sums::sum_turns;

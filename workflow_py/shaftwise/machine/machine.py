@@ -19,7 +19,8 @@ class Machine(Settings):
     The first shaft is the reference: the tach and any stated speed belong to it, and every ratio
     and order is per turn of it.
 
-    >>> box = Machine(shafts=["in", "out"], gear_pairs=[{"shafts": ["in", "out"], "teeth": [16, 64]}])
+    >>> pair = {"shafts": ["in", "out"], "teeth": [16, 64]}
+    >>> box = Machine(shafts=["in", "out"], gear_pairs=[pair])
     >>> box.rotor("out").ratio, box.mesh_orders
     (0.25, [16.0])
     """
@@ -27,7 +28,7 @@ class Machine(Settings):
     shafts: tuple[str, ...] = Field(min_length=1, max_length=100)
     gear_pairs: tuple[GearPair, ...] = Field(default=(), max_length=200)
     planetary_stages: dict[str, PlanetaryStage] = Field(default={}, max_length=100)
-    bearings: dict[str, MountedBearing] = {}
+    bearings: dict[str, MountedBearing] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

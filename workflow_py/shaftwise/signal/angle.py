@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,6 +31,8 @@ class ShaftAngle:
     """Pulses that were discarded."""
     gaps: NDArray[np.float64] = field(default_factory=lambda: np.empty((0, 2)))
     """The first and last angle of each stretch without usable pulses. No average uses these."""
+    breaks: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+    """An angle inside each gap across which pulses couldn't be counted. No average spans one."""
 
     @property
     def start_s(self) -> float:
@@ -65,6 +68,13 @@ class ShaftAngle:
     def rpm_at(self, times: ArrayLike) -> NDArray[np.float64]:
         """The speed at each time."""
         return 60 / (self._spline(self._pulses_at(times))[1] * self.pulses_per_rev)
+
+    def usable_turns(self, starts: NDArray[Any], length: float) -> NDArray[Any]:
+        """Those ``starts`` from which the next ``length`` turns lie clear of every gap."""
+        if not len(self.gaps):
+            return starts
+        following = np.searchsorted(self.gaps[:, 1], starts + 1e-9)
+        return starts[starts + length - 1e-9 <= np.r_[self.gaps[:, 0], np.inf][following]]
 
     def _pulses_at(self, times: ArrayLike) -> NDArray[np.float64]:
         """The spline's inverse, by Newton's method from the pulse before each time."""

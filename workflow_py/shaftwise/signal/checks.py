@@ -36,6 +36,20 @@ def checked_signal(
     return samples
 
 
+def channel_rows(x: ArrayLike, name: str = "The signal") -> NDArray[Any]:
+    """A row for each channel, as the Rust kernels read them. Time runs along the longer axis."""
+    samples = real_array(x, name)
+    if samples.ndim > 2:
+        raise ShaftwiseError(f"{name} has shape {samples.shape}. Give a vector or a matrix.")
+    rows = np.atleast_2d(samples)
+    rows = rows.T if rows.shape[0] > rows.shape[1] else rows
+    check_length(rows.shape[1] if rows.size else 0, name)
+    if rows.dtype not in (np.float64, np.float32, np.int16, np.int32):
+        return rows.astype(np.float32 if rows.itemsize <= 2 else np.float64)
+    # A field of a packed record array has strides that are not whole elements.
+    return rows if rows.flags.aligned else rows.copy()
+
+
 def real_array(x: ArrayLike, name: str) -> NDArray[Any]:
     """``x`` as an array of real numbers, in its own type."""
     if np.ma.isMaskedArray(x) and np.ma.is_masked(x):

@@ -1,0 +1,254 @@
+//! Values between samples, added straight into a running sum.
+
+use std::f64::consts::PI;
+use std::sync::LazyLock;
+
+use crate::grid::Located;
+use crate::lanes::Lanes;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Interpolation {
+    Linear,
+    /// The interpolating cubic spline.
+    Cubic,
+    /// A Kaiser-windowed sinc.
+    Sinc,
+}
+
+const TAPS: usize = 24;
+const KAISER_BETA: f64 = 7.5;
+/// Tabulated offsets in a sample. Blending neighbours errs by -86 dB at 0.4 of the rate.
+const PHASES: usize = 128;
+/// The pole of the filter from samples to cubic B-spline coefficients, √3 - 2.
+const POLE: f64 = -0.267_949_192_431_122_7;
+/// How far that filter is followed each way. POLE^16 is 7e-10.
+const REACH: usize = 15;
+
+#[repr(align(64))]
+struct SincTable([[[f64; 4]; TAPS / 4]; PHASES + 1]);
+
+static SINC: LazyLock<SincTable> = LazyLock::new(|| {
+    let bessel = |x: f64| {
+        let terms = (1..30).scan(1.0, |term, k| {
+            *term *= (x / f64::from(2 * k)).powi(2);
+            Some(*term)
+        });
+        1.0 + terms.sum::<f64>()
+    };
+    let half = (TAPS / 2) as f64;
+    let mut table = SincTable([[[0.0; 4]; TAPS / 4]; PHASES + 1]);
+    for (phase, row) in table.0.iter_mut().enumerate() {
+        let row = row.as_flattened_mut();
+        for (tap, weight) in row.iter_mut().enumerate() {
+            let t = tap as f64 - (half - 1.0) - phase as f64 / PHASES as f64;
+            let sinc = if t == 0.0 {
+                1.0
+            } else {
+                (PI * t).sin() / (PI * t)
+            };
+            *weight = sinc * bessel(KAISER_BETA * (1.0 - (t / half).powi(2)).sqrt());
+        }
+        // Unit gain at every offset, so that a sensor's bias voltage leaves no ripple.
+        let gain: f64 = row.iter().sum();
+        row.iter_mut().for_each(|weight| *weight /= gain);
+    }
+    table
+});
+
+impl Interpolation {
+    /// Steps to a sample, in which points are to be located.
+    pub(crate) fn steps(self) -> usize {
+        if let Self::Sinc = self { PHASES } else { 1 }
+    }
+
+    /// Samples needed before the one at or below a point. One more is needed after it.
+    pub(crate) fn margin(self) -> usize {
+        match self {
+            Self::Linear => 0,
+            Self::Cubic => 1 + REACH,
+            Self::Sinc => TAPS / 2 - 1,
+        }
+    }
+
+    /// Samples needed for a block of points.
+    pub(crate) fn needed(self, located: &Located) -> usize {
+        located.span + 2 * self.margin() + 2
+    }
+
+    /// Adds the value at each located point to `sums`. `x` starts `margin` before the block.
+    #[inline(always)]
+    pub(crate) fn add<L: Lanes>(
+        self,
+        lanes: L,
+        x: &[f64],
+        located: &Located,
+        scratch: &mut [Vec<f64>; 2],
+        sums: &mut [f64],
+    ) {
+        assert_eq!(x.len(), self.needed(located));
+        let x = if let Self::Cubic = self {
+            b_spline_coefficients(lanes, x, scratch)
+        } else {
+            x
+        };
+        // SAFETY, for each `window` below: `Grid::locate` holds every point within `span` samples,
+        // and `x` runs as far past that as the interpolation's window is wide.
+        match self {
+            Self::Linear => add_each(
+                lanes,
+                located,
+                sums,
+                #[inline(always)]
+                |at, u| {
+                    let (left, right) = unsafe { pairs(lanes, x, at, 0) };
+                    lanes.mul_add(lanes.sub(right, left), u, left)
+                },
+            ),
+            Self::Cubic => add_each(
+                lanes,
+                located,
+                sums,
+                #[inline(always)]
+                |at, u| {
+                    let ((a, b), (c, d)) =
+                        unsafe { (pairs(lanes, x, at, 0), pairs(lanes, x, at, 2)) };
+                    let (three, outer) = (lanes.splat(3.0), lanes.add(a, c));
+                    let cube = lanes.mul_add(lanes.sub(b, c), three, lanes.sub(d, a));
+                    let square = lanes.mul_add(b, lanes.splat(-2.0), outer);
+                    let inner = lanes.mul(lanes.mul_add(square, u, lanes.sub(c, a)), three);
+                    let inner = lanes.mul_add(cube, lanes.mul(u, u), inner);
+                    lanes.mul_add(inner, u, lanes.mul_add(b, lanes.splat(4.0), outer))
+                },
+            ),
+            Self::Sinc => {
+                let table = &*SINC;
+                add_each(
+                    lanes,
+                    located,
+                    sums,
+                    #[inline(always)]
+                    |at, u| {
+                        let (mut below, mut above) = ([lanes.splat(0.0); 4], [lanes.splat(0.0); 4]);
+                        for point in 0..4 {
+                            let (sample, phase) =
+                                (at[point] as usize / PHASES, at[point] as usize % PHASES);
+                            let taps = unsafe { window::<TAPS>(x, sample) }.as_chunks::<4>().0;
+                            for (i, taps) in taps.iter().enumerate() {
+                                let taps = lanes.load(*taps);
+                                below[point] = lanes.mul_add(
+                                    taps,
+                                    lanes.load(table.0[phase][i]),
+                                    below[point],
+                                );
+                                above[point] = lanes.mul_add(
+                                    taps,
+                                    lanes.load(table.0[phase + 1][i]),
+                                    above[point],
+                                );
+                            }
+                        }
+                        let below = lanes.totals(below);
+                        lanes.mul_add(lanes.sub(lanes.totals(above), below), u, below)
+                    },
+                );
+            }
+        }
+    }
+}
+
+/// Adds `value` of each four points to their sums.
+#[inline(always)]
+fn add_each<L: Lanes>(
+    lanes: L,
+    located: &Located,
+    sums: &mut [f64],
+    value: impl Fn(&[u32; 4], L::Four) -> L::Four,
+) {
+    let (wholes, fractions) = (located.whole.as_chunks().0, located.fraction.as_chunks().0);
+    let (fours, rest) = sums.as_chunks_mut();
+    for ((sum, at), u) in fours.iter_mut().zip(wholes).zip(fractions) {
+        *sum = lanes.store(lanes.add(lanes.load(*sum), value(at, lanes.load(*u))));
+    }
+    if !rest.is_empty() {
+        let last = lanes.store(value(
+            &wholes[fours.len()],
+            lanes.load(fractions[fours.len()]),
+        ));
+        rest.iter_mut()
+            .zip(last)
+            .for_each(|(sum, value)| *sum += value);
+    }
+}
+
+/// # Safety
+/// `start + N` must not exceed the length of `x`.
+#[inline(always)]
+unsafe fn window<const N: usize>(x: &[f64], start: usize) -> &[f64; N] {
+    debug_assert!(start + N <= x.len());
+    unsafe { &*x.as_ptr().add(start).cast() }
+}
+
+/// The samples `offset` past each of `at`, and the samples after those.
+///
+/// # Safety
+/// All of them must lie within `x`.
+#[inline(always)]
+unsafe fn pairs<L: Lanes>(lanes: L, x: &[f64], at: &[u32; 4], offset: usize) -> (L::Four, L::Four) {
+    let mut pairs = [[0.0; 2]; 4];
+    for (pair, at) in pairs.iter_mut().zip(at) {
+        *pair = unsafe { *window(x, *at as usize + offset) };
+    }
+    lanes.unzip(pairs)
+}
+
+/// A sixth of the B-spline coefficients of `x`, less `REACH` at each end.
+///
+/// The usual recursion can't be vectorised. But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
+/// it and its mirror image equal a cascade of three-tap filters at doubling distances.
+#[inline(always)]
+fn b_spline_coefficients<'a, L: Lanes>(
+    lanes: L,
+    x: &[f64],
+    scratch: &'a mut [Vec<f64>; 2],
+) -> &'a [f64] {
+    let [even, odd] = scratch;
+    if even.len() < x.len() {
+        even.resize(x.len(), 0.0);
+        odd.resize(x.len(), 0.0);
+    }
+    let once = three_taps(lanes, x, 1, -POLE, odd);
+    let twice = three_taps(lanes, once, 2, 1.0, even);
+    let thrice = three_taps(lanes, twice, 4, 1.0, odd);
+    three_taps(lanes, thrice, 8, 1.0, even)
+}
+
+#[inline(always)]
+fn three_taps<'a, L: Lanes>(
+    lanes: L,
+    x: &[f64],
+    distance: usize,
+    gain: f64,
+    into: &'a mut [f64],
+) -> &'a [f64] {
+    let power = POLE.powi(distance as i32);
+    let (side, centre) = (gain * power, gain * (1.0 + power * power));
+    let into = &mut into[..x.len() - 2 * distance];
+    let (left, middle, right) = (x, &x[distance..], &x[2 * distance..]);
+    let inputs = left
+        .as_chunks()
+        .0
+        .iter()
+        .zip(middle.as_chunks().0)
+        .zip(right.as_chunks().0);
+    for (out, ((left, middle), right)) in into.as_chunks_mut().0.iter_mut().zip(inputs) {
+        let sides = lanes.mul(
+            lanes.add(lanes.load(*left), lanes.load(*right)),
+            lanes.splat(side),
+        );
+        *out = lanes.store(lanes.mul_add(lanes.load(*middle), lanes.splat(centre), sides));
+    }
+    for i in into.len() / 4 * 4..into.len() {
+        into[i] = middle[i] * centre + (left[i] + right[i]) * side;
+    }
+    into
+}

@@ -1,0 +1,181 @@
+"""The whole turns of a shaft that lie within a signal, and sums over them."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaftwise._core import angle as kernels
+from shaftwise.errors import ShaftwiseError
+from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.checks import check_choice, check_values, positive
+from shaftwise.signal.pulses import angle_from_pulses
+from shaftwise.threads import thread_count
+
+Interpolation = Literal["sinc", "cubic", "linear"]
+Method = Literal["revised", "ordinary"]
+
+MOST_POINTS = 10**7
+_POINTS_PER_THREAD = 200_000
+"""Less work than this is done sooner than a thread starts."""
+
+
+def given_angle(
+    pulse_times: ArrayLike | None, pulses_per_rev: int, angle: ShaftAngle | None
+) -> ShaftAngle:
+    """The angle from whichever of the two a caller gave."""
+    if pulse_times is not None and angle is None:
+        return angle_from_pulses(pulse_times, pulses_per_rev=pulses_per_rev)
+    if pulse_times is None and isinstance(angle, ShaftAngle):
+        return angle
+    raise ShaftwiseError(
+        "Give either pulse_times, or an angle from angle_from_pulses, angle_from_rpm or "
+        "angle_from_mesh."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turns:
+    """Turns of a shaft that makes ``ratio`` turns for each of the tach's."""
+
+    rows: NDArray[Any]
+    """Channels x samples."""
+    rate: float
+    first_sample: int
+    angle: ShaftAngle
+    ratio: float
+    starts: NDArray[np.float64]
+    """Where each usable turn starts, in this shaft's turns from the first pulse."""
+    dropped: int
+    """Turns that a gap in the tach made unusable."""
+
+    @classmethod
+    def within(
+        cls,
+        rows: NDArray[Any],
+        *,
+        rate: float,
+        angle: ShaftAngle,
+        ratio: float,
+        first_sample: int | None = None,
+    ) -> Self:
+        """Turns counted from the first pulse or, for a window of a recording, from its start."""
+        rate, ratio = positive(rate, "rate"), positive(ratio, "ratio")
+        offset, length = first_sample or 0, rows.shape[1]
+        # Half a sample's grace, since a window's ends are rounded to samples.
+        ends = np.array([offset - 0.5, offset + length + 0.5]) / rate
+        first, last = np.clip(angle.turns_at(ends), 0, angle.turns) * ratio
+        origin = math.ceil(first) if first_sample is None else first
+        count = math.floor(last - origin + 1e-9)
+        if count < 1:
+            raise ShaftwiseError(
+                f"The signal and the pulses share less than one turn of the shaft: "
+                f"{last - first:.2f}. The signal lasts {length / rate:.4g} s, and the pulses run "
+                f"from {angle.start_s:.4g} to {angle.end_s:.4g} s. Check the rate, ratio and "
+                "pulses_per_rev, and that times are in seconds, or give a longer recording."
+            )
+        if count > length / 4:
+            raise ShaftwiseError(
+                f"A turn lasts only {length / count:.2g} samples. Check the rate and the ratio."
+            )
+        starts = angle.usable_turns((origin + np.arange(count)) / ratio, 1 / ratio)
+        if not len(starts):
+            raise ShaftwiseError(
+                "Every turn of the shaft falls in a gap in the tach's pulses. Check the tach."
+            )
+        if len(angle.breaks):
+            sides = np.searchsorted(angle.breaks, starts)
+            starts = starts[sides == np.bincount(sides).argmax()]
+        return cls(
+            rows=rows,
+            rate=rate,
+            first_sample=offset,
+            angle=angle,
+            ratio=ratio,
+            starts=starts * ratio,
+            dropped=count - len(starts),
+        )
+
+    @property
+    def pulses_per_turn(self) -> float:
+        return self.angle.pulses_per_rev / self.ratio
+
+    def runs(self) -> NDArray[np.float64]:
+        """The first and last angle of each unbroken run of turns."""
+        ends = np.flatnonzero(np.diff(self.starts) > 1.5)
+        firsts, lasts = np.append(0, ends + 1), np.append(ends, -1)
+        return np.column_stack([self.starts[firsts], self.starts[lasts] + 1])
+
+    def seconds(self) -> float:
+        """How long the turns last in all."""
+        times = self.angle.times_at(self.runs() / self.ratio)
+        return float(np.sum(times[:, 1] - times[:, 0]))
+
+    def most_samples(self) -> int:
+        """Samples that a turn would last at the slowest speed. A coarser grid would alias."""
+        slowest = max(
+            self.angle.slopes[int(first) : math.ceil(last) + 1].max()
+            for first, last in self.runs() * self.pulses_per_turn
+        )
+        samples = math.ceil(slowest * self.pulses_per_turn * self.rate * (1 - 1e-6))
+        if samples > MOST_POINTS:
+            raise ShaftwiseError(
+                f"At its slowest a turn lasts {samples:,} samples, above the limit of "
+                f"{MOST_POINTS:,}. Resample the signal to a lower rate."
+            )
+        return samples
+
+    def sums(
+        self,
+        *,
+        points: int,
+        group: int,
+        interpolation: Interpolation = "sinc",
+        method: Method = "revised",
+        n_jobs: int | None = None,
+    ) -> NDArray[np.float64]:
+        """The sum of each ``group`` of turns at even angles: groups x channels x points."""
+        check_choice(interpolation, "interpolation", get_args(Interpolation))
+        check_choice(method, "method", get_args(Method))
+        times, starts = self.angle.pulse_times, self.starts
+        if method == "ordinary":
+            starts = np.round(starts - starts[0])
+            times = self.angle.times_at((self.starts[0] + np.arange(starts[-1] + 2)) / self.ratio)
+        work = points * len(starts) * len(self.rows)
+        return kernels.sum_turns(
+            self.rows,
+            rate=self.rate,
+            first_sample=self.first_sample,
+            times=times,
+            slopes=self.angle.slopes if method == "revised" else None,
+            pulses_per_turn=self.pulses_per_turn if method == "revised" else 1,
+            points=points,
+            interpolation=interpolation,
+            turns=starts,
+            group=group,
+            threads=min(thread_count(n_jobs), 1 + work // _POINTS_PER_THREAD),
+        )
+
+    def check_signal(self, result: NDArray[np.float64]) -> None:
+        """Raise unless each channel is finite and varies, given its row of a result.
+
+        Reading a long signal once more would double the cost of averaging it. But a bad sample
+        within the turns shows in the result, so only the samples outside them need a look.
+        """
+        edges = self.angle.times_at(self.runs() / self.ratio) * self.rate - self.first_sample
+        length = self.rows.shape[1]
+        cuts = np.clip(edges + np.array([4, -4]), 0, length).astype(np.intp)
+        outside = np.concatenate([[0], cuts.ravel(), [length]]).reshape(-1, 2)
+        for channel, (row, found) in enumerate(zip(self.rows, result, strict=True)):
+            spread, peak = np.ptp(found), abs(found[0])
+            unused = sum(row[start:stop].sum(dtype=np.float64) for start, stop in outside)
+            if not (1e-6 * peak + 1e-25 < spread < 1e25 and np.isfinite(unused)):
+                check_values(row, f"Channel {channel}" if len(self.rows) > 1 else "The signal")
+
+
+def fast_length(least: int) -> int:
+    """The first length from ``least`` on that has only the factors 2, 3 and 5."""
+    odd = (3**i * 5**j for i in range(5) for j in range(4))
+    return min(factor << (-(-least // factor) - 1).bit_length() for factor in odd)
