@@ -1,0 +1,129 @@
+"""A synchronous average split into what a sound gear makes and what it doesn't."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.signal.averaging import SynchronousAverage
+from shaftwise.signal.checks import checked_signal, whole
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GearSignals:
+    """The parts of an average, or of each row in a stack of them. None has a mean."""
+
+    average: NDArray[np.float64]
+    teeth: tuple[int, ...]
+    shaft_orders: int = 2
+    sidebands: int = 1
+
+    @cached_property
+    def orders(self) -> NDArray[np.complex128]:
+        """The average's Fourier coefficients: half the amplitude of each order."""
+        return np.fft.rfft(self.average, norm="forward")
+
+    @cached_property
+    def mesh_orders(self) -> NDArray[np.intp]:
+        """Every harmonic of every gear's mesh."""
+        return np.flatnonzero(self._within(0))
+
+    @cached_property
+    def sideband_orders(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self._within(max(1, self.sidebands)) & ~self._within(0))
+
+    @cached_property
+    def residual(self) -> NDArray[np.float64]:
+        """The average without the first shaft orders and the mesh harmonics."""
+        return self._without(self._within(0))
+
+    @cached_property
+    def difference(self) -> NDArray[np.float64]:
+        """The residual without the mesh harmonics' first sidebands."""
+        return self._without(self._within(self.sidebands))
+
+    @cached_property
+    def regular(self) -> NDArray[np.float64]:
+        """What the difference lacks: shaft orders, mesh harmonics and their first sidebands."""
+        return self.average - self.difference
+
+    @cached_property
+    def envelope(self) -> NDArray[np.float64]:
+        """The amplitude of the first gear's mesh through the turn."""
+        return np.abs(self._demodulated)
+
+    @cached_property
+    def phase(self) -> NDArray[np.float64]:
+        """The phase of the first gear's mesh about its mean, in radians within ±π."""
+        mesh = self.orders[..., self.teeth[0], None]
+        return np.angle(self._demodulated * np.conj(mesh))
+
+    @cached_property
+    def _demodulated(self) -> NDArray[np.complex128]:
+        """The analytic signal of the band round the mesh, shifted down to order 0.
+
+        The band reaches halfway to the nearest other mesh harmonic, of any gear on the shaft.
+        """
+        mesh, points = self.teeth[0], self.average.shape[-1]
+        others = self.mesh_orders[self.mesh_orders != mesh]
+        nearest = int(np.abs(others - mesh).min(initial=mesh))
+        reach = min(max(1, (nearest - 1) // 2), (points - 1) // 2 - mesh)
+        offsets = np.arange(-reach, reach + 1)
+        band = np.zeros((*self.orders.shape[:-1], points), dtype=np.complex128)
+        band[..., offsets] = 2 * self.orders[..., mesh + offsets]
+        return np.fft.ifft(band, norm="forward")
+
+    def _within(self, reach: int) -> NDArray[np.bool_]:
+        """Which orders are at most ``reach`` from a mesh harmonic."""
+        near = np.zeros(self.orders.shape[-1], dtype=bool)
+        for teeth in self.teeth:
+            for offset in range(-min(reach, teeth), min(reach, teeth) + 1):
+                near[teeth + offset :: teeth] = True
+        return near
+
+    def _without(self, removed: NDArray[np.bool_]) -> NDArray[np.float64]:
+        removed[: self.shaft_orders + 1] = True
+        return np.fft.irfft(self.orders * ~removed, self.average.shape[-1], norm="forward")
+
+
+def gear_signals(
+    average: SynchronousAverage | ArrayLike,
+    *,
+    teeth: int | Sequence[int],
+    shaft_orders: int = 2,
+    sidebands: int = 1,
+) -> GearSignals:
+    """The ``regular``, ``residual`` and ``difference`` signals, and the mesh's ``envelope`` and ``phase``.
+
+    ``average`` is one turn of a shaft, and ``teeth`` lists every gear on it; the first is the one
+    demodulated. The residual lacks orders up to ``shaft_orders`` and all mesh harmonics. The
+    difference also lacks ``sidebands`` orders on each side of those harmonics.
+
+    >>> angle = 2 * np.pi * np.arange(256) / 256
+    >>> parts = gear_signals((1 + 0.2 * np.cos(3 * angle)) * np.sin(20 * angle), teeth=20)
+    >>> round(float(parts.envelope.max()), 6), round(float(parts.residual.std()), 6)
+    (1.2, 0.1)
+    """
+    given = average.signal if isinstance(average, SynchronousAverage) else average
+    signal = checked_signal(given, rate=1, name="The average").astype(np.float64)
+    counts = tuple(whole(z, "teeth", most=10_000) for z in np.ravel(np.array(teeth, dtype=object)))
+    if not counts:
+        raise ShaftwiseError("teeth is empty. Give the tooth count of each gear on the shaft.")
+    check_mesh_fits(max(counts), len(signal))
+    return GearSignals(
+        average=signal - signal.mean(),
+        teeth=counts,
+        shaft_orders=whole(shaft_orders, "shaft_orders", least=0, most=100),
+        sidebands=whole(sidebands, "sidebands", least=0, most=100),
+    )
+
+
+def check_mesh_fits(teeth: int, points: int) -> None:
+    if points <= 2 * (teeth + 1):
+        raise ShaftwiseError(
+            f"An average of {points} points is too short to hold the mesh of {teeth} teeth and its "
+            f"sidebands. It needs over {2 * (teeth + 1)}: use more points, or a higher sample rate."
+        )
