@@ -19,7 +19,7 @@ def file_names(values: list[str]) -> dict[str, str]:
     A value that is already such a name keeps it.
 
     >>> list(file_names(["30", "2.8", "1/2 load"]).values())
-    ['30', '2.8', '1-2-load-2b5e0e']
+    ['30', '2.8', '1-2-load-8294e4']
     """
     twins = Counter(value.casefold() for value in values)
     names = {}

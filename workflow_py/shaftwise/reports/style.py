@@ -17,10 +17,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
 
 INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ed"
-# Six of Okabe and Ito's colours, then six of Paul Tol's. Past six, rely on the markers too.
+# Okabe and Ito's colours and Paul Tol's, ordered so that the first four read as rising damage.
+# No palette keeps a dozen apart for every reader, so each colour comes with a marker.
 PALETTE = (
-    *("#0072b2", "#e69f00", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"),
-    *("#332288", "#999933", "#882255", "#117733", "#aa4499", "#661100"),
+    *("#0072b2", "#e69f00", "#d55e00", "#882255", "#009e73", "#56b4e9"),
+    *("#cc79a7", "#332288", "#999933", "#117733", "#aa4499", "#661100"),
 )
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<", ">", "h", "*")
 WIDTH_INCHES = 4.8

@@ -57,7 +57,7 @@ def indicators(
     plots = [
         Plot(
             plot_indicator(rows, name, against=against, order=order, classes=classes),
-            f"{name}. Class explains {shares[name]:.0%} of the variance of its rank in the study."
+            f"Class explains {shares[name]:.0%} of the rank variance of {name}."
             if name in shares
             else name,
         )
@@ -66,7 +66,7 @@ def indicators(
     return [
         Heading(f"Indicators against {'class' if against == 'label' else against}"),
         Paragraph(
-            "A mark is a window and a bar is a median. "
+            f"A mark is a {'row' if results.study.table else 'window'} and a bar is a median. "
             + ("" if names else "These features differ most between the study's classes. ")
             + "The plots describe all the data, and no model or score depends on them."
         ),

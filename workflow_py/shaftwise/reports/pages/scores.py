@@ -6,7 +6,7 @@ import polars as pl
 
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Columns, Heading, Paragraph, Plot, Strong, Table, Text
-from shaftwise.reports.phrases import METRIC_NAMES, capital, interval, score, tested_on
+from shaftwise.reports.phrases import METRIC_NAMES, capital, count, interval, score, tested_on
 from shaftwise.reports.plots.scores import plot_scores
 from shaftwise.reports.site import PathLike, condition_links
 
@@ -31,7 +31,14 @@ def summary_rows(results: StudyResults, condition: str = "all") -> pl.DataFrame:
 
 
 def split_meaning(results: StudyResults, split: str) -> str:
-    return tested_on((results.study.splits or {})[split])
+    """What a split tests on."""
+    meaning = tested_on((results.study.splits or {})[split])
+    return meaning.replace("recording", _unit(results, "recording"))
+
+
+def _unit(results: StudyResults, column: str) -> str:
+    """In a ready feature table, each row stands for a recording."""
+    return "row" if results.study.table and column == "recording" else column
 
 
 def with_interval(row: dict[str, Any]) -> str:
@@ -67,15 +74,14 @@ def scores(results: StudyResults, condition: str = "all") -> list[Block]:
             "Model": row["model"],
             capital(METRIC_NAMES[metric]): row["value"],
             "95% interval": interval(metric, row["low"], row["high"]) or None,
-            "Over": f"{row['groups']:,} {row['over'].removesuffix('s')}s" if row["over"] else None,
         }
         for row in rows.iter_rows(named=True)
     ]
-    meanings = [
-        part
-        for split in rows["split"].unique(maintain_order=True)
-        for part in ("The ", Strong(split), f" split tests on {split_meaning(results, split)}. ")
-    ]
+    meanings: list[str | Block] = []
+    for row in rows.unique("split", keep="first", maintain_order=True).iter_rows(named=True):
+        over = count(row["groups"], _unit(results, row["over"]))
+        meaning = f" split tests on {split_meaning(results, row['split'])}"
+        meanings += ["The ", Strong(row["split"]), f"{meaning}; its intervals are over {over}. "]
     return [
         Heading("Models and splits"),
         Paragraph(meanings),

@@ -51,7 +51,7 @@ def plot_indicator(
     figure, axes = new_axes(
         height=2.9,
         xlabel="Class" if against == "label" else capital(against),
-        ylabel=short(name, most=32) + (f" ({unit})" if unit else ""),
+        ylabel=short(name.split(".", 1)[-1], most=32) + (f" ({unit})" if unit else ""),
         yscale="log" if 0 < _LOG_SPAN * values.min() < values.max() else "linear",
     )
     jitter = np.random.default_rng(0)
