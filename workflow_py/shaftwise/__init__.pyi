@@ -2,11 +2,13 @@ from .diagnosis.verdict import diagnose as diagnose
 from .errors import ShaftwiseError as ShaftwiseError
 from .evaluation.applying import predict as predict
 from .evaluation.results import StudyResults as StudyResults
-from .features.gear import gear_indicators as gear_indicators
+from .features.indicators import gear_indicators as gear_indicators
+from .features.indicators import gear_trend as gear_trend
 from .features.statistics import window_statistics as window_statistics
 from .machine import Bearing as Bearing
 from .machine import Machine as Machine
 from .models.forest import ForestClassifier as ForestClassifier
+from .models.gaussian import GaussianClassifier as GaussianClassifier
 from .models.healthy_reference import HealthyReference as HealthyReference
 from .models.lm.classifier import LMClassifier as LMClassifier
 from .models.lm.regressor import LMRegressor as LMRegressor
@@ -16,5 +18,10 @@ from .models.scaler import StandardScaler as StandardScaler
 from .recordings.loading import read as read
 from .recordings.loading import read_channels as read_channels
 from .recordings.recording import Recording as Recording
+from .signal.angle import ShaftAngle as ShaftAngle
 from .signal.averaging import tsa as tsa
+from .signal.gear_signals import gear_signals as gear_signals
+from .signal.pulses import angle_from_pulses as angle_from_pulses
+from .signal.rpm_trace import angle_from_rpm as angle_from_rpm
 from .signal.tach import tach_pulses as tach_pulses
+from .simulation.plan import Simulation as Simulation

@@ -24,6 +24,15 @@ class Settings(BaseModel):
         defer_build=True,
     )
 
+    def __init__(self, /, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            raise ShaftwiseError("\n".join(problems(error, type(self).__name__))) from None
+
+    # Otherwise pydantic would call this for nested settings too, and their errors lose their keys.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:

@@ -1,4 +1,4 @@
-"""From a split's settings to folds. Whole groups are assigned, so windows follow their recording."""
+"""From a split's settings to folds. In a strict split, windows follow their recording."""
 
 from collections.abc import Iterator
 
@@ -24,7 +24,7 @@ Division = tuple[str, Mask, Mask]
 
 
 def usable_splits(data: LabelledTable, given: dict[str, Split] | None) -> dict[str, Split]:
-    """The study's splits, checked; or, where it gives none, every strict one that the data allows."""
+    """The study's splits, checked; if it gives none, every strict one that the data allows."""
     if given is not None:
         for name, split in given.items():
             if not make_folds(data, name, split.model_copy(update={"seeds": 1}), seeds=1):
@@ -140,5 +140,5 @@ def _refuse_overlap(data: LabelledTable, fold: Fold) -> None:
         names = data.frame["recording"].filter(shared).unique(maintain_order=True)
         raise ShaftwiseError(
             f"training and test windows overlap in {' and its copy '.join(names[:2])}, so the "
-            "score would be too high. Hold out whole recordings, and remove any copy from the sheet."
+            "score would be too high. Hold out whole recordings, and list no copies."
         )

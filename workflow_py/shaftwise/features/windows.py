@@ -40,6 +40,7 @@ class Window(Settings):
             duration = (len(recording.samples) - 1) / recording.rate
             first, last = np.clip(angle.turns_at([0, duration]), 0, angle.turns)
             starts = np.arange(first, last - self.turns + 1e-9, self.turns * (1 - self.overlap))
+            starts = angle.usable_turns(starts, self.turns)
             times = np.column_stack([angle.times_at(starts), angle.times_at(starts + self.turns)])
             bounds = np.round(times * recording.rate).astype(np.int64)
         else:

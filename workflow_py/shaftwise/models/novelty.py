@@ -46,7 +46,7 @@ class Novelty:
         return cls(centre, spread, references, np.array([MARGIN * np.quantile(usual, 0.95)]))
 
     def score(self, values: Floats) -> float:
-        """The median distance of a recording's windows from the nearest reference; 1 is the limit."""
+        """The windows' median distance from their nearest references, as a share of the limit."""
         scaled = (values - self.centre) / self.spread
         blocks = np.array_split(scaled, len(scaled) // 1000 + 1)
         nearest = np.concatenate([_distances(b, self.references).min(axis=1) for b in blocks])

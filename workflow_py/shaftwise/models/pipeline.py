@@ -36,12 +36,12 @@ class Pipeline:
         values = rows.select(self.columns)
         for step in self.steps[:-1]:
             values = _input_of(step, values)
-            _fit(step, values, y, groups)
+            _fit(step, values, rows, y, groups)
             values = step.transform(values)
         return _input_of(self.classifier, values)
 
     def fit(self, rows: pl.DataFrame, y: NDArray[Any], groups: NDArray[Any]) -> Self:
-        _fit(self.classifier, self.fit_transformers(rows, y, groups), y, groups)
+        _fit(self.classifier, self.fit_transformers(rows, y, groups), rows, y, groups)
         return self
 
     def transform(self, rows: pl.DataFrame) -> Any:
@@ -91,6 +91,12 @@ def _input_of(step: Any, values: Any) -> Any:
     return values.to_numpy(order="c").astype(np.float64, copy=False)
 
 
-def _fit(step: Any, values: Any, y: NDArray[Any], groups: NDArray[Any]) -> None:
-    takes_groups = "groups" in inspect.signature(step.fit).parameters
-    step.fit(values, y, **({"groups": groups} if takes_groups else {}))
+def _fit(step: Any, values: Any, rows: pl.DataFrame, y: NDArray[Any], groups: NDArray[Any]) -> None:
+    """A step whose ``fit`` asks for them gets each row's recording and its operating point."""
+    wanted = inspect.signature(step.fit).parameters
+    context = {"groups": groups} if "groups" in wanted else {}
+    if "conditions" in wanted:
+        context["conditions"] = rows.select(pl.struct("speed", "load").rank("dense")).to_numpy()[
+            :, 0
+        ]
+    step.fit(values, y, **context)

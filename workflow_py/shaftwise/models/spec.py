@@ -12,6 +12,7 @@ from shaftwise.settings import Settings, problems
 
 STEP_NAMES = (
     "ForestClassifier",
+    "GaussianClassifier",
     "HealthyReference",
     "LMClassifier",
     "SAEClassifier",

@@ -50,6 +50,7 @@ class Reports(Settings):
     """The conditions that get a page for each value, and a notebook of the study's own."""
 
     conditions: list[str] = Field(default_factory=lambda: ["speed", "load", "level"])
+    units: dict[str, str] = Field(default_factory=dict)
     notebook: Path | None = None
 
 

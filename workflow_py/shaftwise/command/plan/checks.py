@@ -25,6 +25,9 @@ def study_problems(
         except ShaftwiseError as error:
             found.append(f"{key}: {error}")
 
+    with at("simulation"):
+        if study.simulation:
+            study.simulation.check(study.machine)
     for name, feature_set in study.features.items():
         with at(f"features.{name}"):
             feature_set.check(study.machine)

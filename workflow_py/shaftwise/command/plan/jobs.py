@@ -28,7 +28,7 @@ def job_file(*, watching: Any = None, **arguments: Any) -> str:
 
 
 def stamp(path: Path | None) -> tuple[int, int, int] | None:
-    """A file's size, time of change and permissions, for ``watching``. None if there is no such file."""
+    """A file's size, time of change and permissions, or None if it doesn't exist."""
     try:
         found = path.stat() if path else None
     except OSError:

@@ -26,7 +26,7 @@ _WIRING = ("channel", "tach", "tach_kind", "pulses_per_rev", "bearing")
 
 
 class StudyPlan:
-    """Each ``*_job`` method gives the job file of the step of that name, with only what it reads."""
+    """Each ``*_job`` method gives that step's job file, with only what the step reads."""
 
     def __init__(self, path: Path, folder: Path, *, offline: bool, quick: bool) -> None:
         self.path, self.folder, self.offline, self.quick = path, folder, offline, quick

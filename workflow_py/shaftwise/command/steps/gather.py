@@ -84,7 +84,7 @@ def _copies() -> pl.Expr:
     """For each repeat of an earlier signal, a list with the sentence that says so."""
     first = pl.concat_str("file", "channel", separator=", channel ", ignore_nulls=True).first()
     repeat = pl.col("fingerprint").is_not_null() & ~pl.col("fingerprint").is_first_distinct()
-    sentence = pl.format("Its samples are identical to those of {}.", first.over("fingerprint"))
+    sentence = pl.format("copy: the same signal as {}", first.over("fingerprint"))
     return pl.concat_list(pl.when(repeat).then(sentence)).list.drop_nulls()
 
 

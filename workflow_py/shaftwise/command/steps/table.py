@@ -75,7 +75,9 @@ def _sheet(path: Path, source: TableSource) -> Parts:
     """Unless the study lists the features, they are all the columns with no other meaning."""
     from shaftwise.recordings.feature_table import read_table
 
-    given = read_table(path).rename(column_name)
+    given = read_table(
+        path, text=[source.label, *source.conditions.values(), "recording", *CONDITIONS]
+    ).rename(column_name)
     own = {name: name for name in ["recording", *CONDITIONS] if name in given.columns}
     named = own | {
         k: column_name(v) for k, v in ({"label": source.label} | source.conditions).items()
