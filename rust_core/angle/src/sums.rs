@@ -29,10 +29,8 @@ pub fn sum_turns(
     let run = |scratch: &mut Scratch, (turns, sums): (&[f64], &mut [f64])| {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = pulp::x86::V3::try_new() {
-            return avx2.vectorize(
-                #[inline(always)]
-                || work.add(avx2, turns, scratch, sums),
-            );
+            // SAFETY: `avx2` exists only where the processor has these features.
+            return unsafe { work.add_avx2(avx2, turns, scratch, sums) };
         }
         work.add(Portable, turns, scratch, sums)
     };
@@ -69,6 +67,19 @@ impl Scratch {
 }
 
 impl Work<'_> {
+    /// pulp's `vectorize` leaves so large a closure uninlined, and so compiled without AVX2.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma")]
+    fn add_avx2(
+        &self,
+        avx2: pulp::x86::V3,
+        turns: &[f64],
+        scratch: &mut Scratch,
+        sums: &mut [f64],
+    ) {
+        self.add(avx2, turns, scratch, sums)
+    }
+
     #[inline(always)]
     fn add<L: Lanes>(&self, lanes: L, turns: &[f64], scratch: &mut Scratch, sums: &mut [f64]) {
         let Self {
