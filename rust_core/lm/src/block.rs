@@ -151,8 +151,8 @@ impl Block {
             self.network.mixing(weights).transpose(),
         );
         scale_by(spare, &self.slopes);
-        add_dots(first, self.inputs.as_ref(), spare.as_ref());
-        add_dots(second, self.hidden.as_ref(), changes.as_ref());
+        add_dots(first, &self.inputs, spare);
+        add_dots(second, &self.hidden, changes);
     }
 
     /// Adds Σ (x_i d_j)² for each hidden weight, and then Σ a_j² for each hidden unit.

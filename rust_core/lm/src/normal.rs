@@ -221,7 +221,7 @@ impl Solver for Normal {
                 &mut scratch.panel,
             );
             add_pair_dots(cross, [x, d], &self.cross_pairs, a, &mut scratch.panel);
-            add_dots(outputs, a.as_ref(), a.as_ref());
+            add_dots(outputs, a, a);
             block.pull_back(
                 &point.weights,
                 &block.residuals,

@@ -5,13 +5,13 @@
 
 use std::array::from_fn;
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use pulp::{Arch, Simd, WithSimd};
 
 /// Column lengths are multiples of the widest vector.
 pub const LANES: usize = 8;
 /// Columns that stay in the first-level cache while the others stream past.
-pub const PANEL: usize = 8;
+pub const PANEL: usize = 4;
 
 /// Runs `work`, which must be inlined, compiled for the best vectors that this processor has.
 #[inline(always)]
@@ -20,19 +20,19 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 }
 
 #[inline(always)]
-pub fn column(matrix: MatRef<'_, f64>, index: usize) -> &[f64] {
-    matrix
-        .col(index)
-        .try_as_col_major()
-        .expect("columns are contiguous")
-        .as_slice()
-}
-
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    faer::RowRef::from_slice(left) * faer::ColRef::from_slice(right)
+    let ((lefts, left_rest), (rights, right_rest)) =
+        (left.as_chunks::<4>(), right.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (left, right) in lefts.iter().zip(rights) {
+        sums = from_fn(|lane| sums[lane] + left[lane] * right[lane]);
+    }
+    let rest: f64 = left_rest.iter().zip(right_rest).map(|(l, r)| l * r).sum();
+    (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest
 }
 
 /// target += factor * source.
+#[inline(always)]
 pub fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     for (target, source) in target.iter_mut().zip(source) {
         *target += factor * source;
@@ -78,12 +78,15 @@ pub fn multiply_pairs(
 }
 
 /// sums += left' right, with `sums` row-major.
-pub fn add_dots(sums: &mut [f64], left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
-    assert!(left.nrows() == right.nrows() && left.nrows().is_multiple_of(LANES));
-    Arch::new().dispatch(Dots { sums, left, right });
+pub fn add_dots(sums: &mut [f64], left: &Mat<f64>, right: &Mat<f64>) {
+    Arch::new().dispatch(Dots {
+        sums,
+        left: Left::Columns(left),
+        right,
+    });
 }
 
-/// [`add_dots`] where the left columns are products of pairs, made a panel at a time.
+/// [`add_dots`] where the left columns are products of pairs. They are made a panel at a time.
 pub fn add_pair_dots(
     sums: &mut [f64],
     factors: [&Mat<f64>; 2],
@@ -91,19 +94,30 @@ pub fn add_pair_dots(
     right: &Mat<f64>,
     panel: &mut Mat<f64>,
 ) {
-    for (pairs, sums) in pairs
-        .chunks(PANEL)
-        .zip(sums.chunks_mut(PANEL * right.ncols()))
-    {
-        multiply_pairs(panel, factors[0], factors[1], pairs);
-        add_dots(sums, panel.subcols(0, pairs.len()), right.as_ref());
-    }
+    Arch::new().dispatch(Dots {
+        sums,
+        left: Left::Products {
+            factors,
+            pairs,
+            panel,
+        },
+        right,
+    });
+}
+
+enum Left<'a> {
+    Columns(&'a Mat<f64>),
+    Products {
+        factors: [&'a Mat<f64>; 2],
+        pairs: &'a [(usize, usize)],
+        panel: &'a mut Mat<f64>,
+    },
 }
 
 struct Dots<'a> {
     sums: &'a mut [f64],
-    left: MatRef<'a, f64>,
-    right: MatRef<'a, f64>,
+    left: Left<'a>,
+    right: &'a Mat<f64>,
 }
 
 impl WithSimd for Dots<'_> {
@@ -111,72 +125,125 @@ impl WithSimd for Dots<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let (lefts, rights) = (self.left.ncols(), self.right.ncols());
-        for start in (0..lefts).step_by(PANEL) {
-            let panel = start..lefts.min(start + PANEL);
-            let mut r = 0;
-            while r < rights {
-                // A last single column would leave the multipliers waiting on each other.
-                r += match rights - r {
-                    1 => self.strip::<S, 1>(simd, panel.clone(), r),
-                    2 | 4 => self.strip::<S, 2>(simd, panel.clone(), r),
-                    _ => self.strip::<S, 3>(simd, panel.clone(), r),
-                };
-            }
+        assert!(self.right.nrows().is_multiple_of(LANES));
+        let count = match &self.left {
+            Left::Columns(left) => left.ncols(),
+            Left::Products { pairs, .. } => pairs.len(),
+        };
+        let mut l = 0;
+        while l < count {
+            // A last single column would leave the multipliers waiting on each other.
+            l += match count - l {
+                1 => self.panel::<S, 1>(simd, l),
+                2 => self.panel::<S, 2>(simd, l),
+                3 | 5 | 6 | 9 => self.panel::<S, 3>(simd, l),
+                _ => self.panel::<S, PANEL>(simd, l),
+            };
         }
     }
 }
 
 impl Dots<'_> {
+    /// Takes `L` left columns from `l` on, past every right column. Returns `L`.
     #[inline(always)]
-    fn strip<S: Simd, const R: usize>(
-        &mut self,
-        simd: S,
-        panel: std::ops::Range<usize>,
-        r: usize,
-    ) -> usize {
-        for l in panel.clone().step_by(4) {
-            match panel.end - l {
-                1 => self.tile::<S, 1, R>(simd, l, r),
-                2 => self.tile::<S, 2, R>(simd, l, r),
-                3 => self.tile::<S, 3, R>(simd, l, r),
-                _ => self.tile::<S, 4, R>(simd, l, r),
-            }
-        }
-        R
-    }
-
-    /// 4 x 3 running sums and their operands just fill the 16 registers of AVX2.
-    #[inline(always)]
-    fn tile<S: Simd, const L: usize, const R: usize>(&mut self, simd: S, l: usize, r: usize) {
-        let length = self.left.nrows() / S::F64_LANES;
-        let lefts: [_; L] = from_fn(
-            #[inline(always)]
-            |i| &S::as_simd_f64s(column(self.left, l + i)).0[..length],
-        );
-        let rights: [_; R] = from_fn(
-            #[inline(always)]
-            |j| &S::as_simd_f64s(column(self.right, r + j)).0[..length],
-        );
-        let mut totals = [[simd.splat_f64s(0.0); R]; L];
-        for n in 0..length {
-            for (totals, left) in totals.iter_mut().zip(lefts) {
-                for (total, right) in totals.iter_mut().zip(rights) {
-                    *total = simd.mul_add_e_f64s(left[n], right[n], *total);
+    fn panel<S: Simd, const L: usize>(&mut self, simd: S, l: usize) -> usize {
+        let (right, length) = (self.right, self.right.nrows() / S::F64_LANES);
+        let sums = &mut self.sums[l * right.ncols()..];
+        let (left, first, mut r) = match &mut self.left {
+            Left::Columns(left) => (*left, l, 0),
+            Left::Products {
+                factors,
+                pairs,
+                panel,
+            } => {
+                // The first right column is taken while the products are still in registers.
+                let firsts = columns::<S, L>(factors[0], length, |i| pairs[l + i].0);
+                let seconds = columns::<S, L>(factors[1], length, |i| pairs[l + i].1);
+                let mut products: [&mut [S::f64s]; L] = from_fn(|_| Default::default());
+                for (product, column) in products.iter_mut().zip(panel.col_iter_mut()) {
+                    let column = column
+                        .try_as_col_major_mut()
+                        .expect("columns are contiguous");
+                    *product = S::as_mut_simd_f64s(column.as_slice_mut()).0;
                 }
+                assert!(products.iter().all(|product| product.len() == length));
+                tile::<S, L, 1>(
+                    simd,
+                    sums,
+                    right,
+                    length,
+                    0,
+                    #[inline(always)]
+                    |i, n| {
+                        let product = simd.mul_f64s(firsts[i][n], seconds[i][n]);
+                        products[i][n] = product;
+                        product
+                    },
+                );
+                (&**panel, 0, 1)
             }
+        };
+        let lefts = columns::<S, L>(left, length, |i| first + i);
+        let at = |i: usize, n: usize| lefts[i][n];
+        while r < right.ncols() {
+            r += match right.ncols() - r {
+                1 => tile::<S, L, 1>(simd, sums, right, length, r, at),
+                2 | 4 => tile::<S, L, 2>(simd, sums, right, length, r, at),
+                _ => tile::<S, L, 3>(simd, sums, right, length, r, at),
+            };
         }
-        for (i, totals) in totals.into_iter().enumerate() {
-            let sums = &mut self.sums[(l + i) * self.right.ncols() + r..][..R];
-            for (sum, total) in sums.iter_mut().zip(totals) {
-                *sum += simd.reduce_sum_f64s(total);
+        L
+    }
+}
+
+/// Cut to one length in plain sight of the compiler, which then drops the loops' bounds checks.
+#[inline(always)]
+fn columns<S: Simd, const N: usize>(
+    matrix: &Mat<f64>,
+    length: usize,
+    index: impl Fn(usize) -> usize,
+) -> [&[S::f64s]; N] {
+    let mut columns: [&[S::f64s]; N] = [&[]; N];
+    for (i, column) in columns.iter_mut().enumerate() {
+        *column = &S::as_simd_f64s(matrix.col_as_slice(index(i))).0[..length];
+    }
+    columns
+}
+
+/// Adds the dots of `L` left columns with `R` right columns from `r` on. Returns `R`.
+///
+/// 4 x 3 running sums and their operands just fill the 16 registers of AVX2.
+#[inline(always)]
+fn tile<S: Simd, const L: usize, const R: usize>(
+    simd: S,
+    sums: &mut [f64],
+    right: &Mat<f64>,
+    length: usize,
+    r: usize,
+    mut left: impl FnMut(usize, usize) -> S::f64s,
+) -> usize {
+    let rights = columns::<S, R>(right, length, |j| r + j);
+    let mut totals = [[simd.splat_f64s(0.0); R]; L];
+    for n in 0..length {
+        for (i, totals) in totals.iter_mut().enumerate() {
+            let left = left(i, n);
+            for (total, right) in totals.iter_mut().zip(rights) {
+                *total = simd.mul_add_e_f64s(left, right[n], *total);
             }
         }
     }
+    for (i, totals) in totals.into_iter().enumerate() {
+        for (sum, total) in sums[i * right.ncols() + r..][..R].iter_mut().zip(totals) {
+            *sum += simd.reduce_sum_f64s(total);
+        }
+    }
+    R
 }
 
 #[cfg(test)]
 mod tests {
+    use faer::MatRef;
+
     use super::*;
 
     #[test]
@@ -185,7 +252,7 @@ mod tests {
             let left = Mat::from_fn(24, lefts, |n, i| ((n * 7 + i * 3) % 11) as f64);
             let right = Mat::from_fn(24, rights, |n, j| ((n * 5 + j * 2) % 13) as f64);
             let mut sums = vec![1.0; lefts * rights];
-            add_dots(&mut sums, left.as_ref(), right.as_ref());
+            add_dots(&mut sums, &left, &right);
             let expected = left.transpose() * &right + Mat::<f64>::ones(lefts, rights);
             assert_eq!(MatRef::from_row_major_slice(&sums, lefts, rights), expected);
         }

@@ -9,6 +9,7 @@ use faer::{Mat, MatMut, Par};
 
 use crate::Loss;
 use crate::network::{Network, Point};
+use crate::products::{add_scaled, dot, vectorised};
 use crate::table::Table;
 
 pub trait Solver {
@@ -117,9 +118,22 @@ impl Factor {
         solve_upper_triangular_in_place(self.lower.transpose(), columns, Par::Seq);
     }
 
+    /// For one short vector, these loops are several times quicker than the blocked solves.
     pub fn solve(&self, vector: &mut [f64]) {
-        let side = vector.len();
-        self.forward(MatMut::from_column_major_slice_mut(vector, side, 1));
-        self.backward(MatMut::from_column_major_slice_mut(vector, side, 1));
+        vectorised(
+            #[inline(always)]
+            || {
+                for j in 0..vector.len() {
+                    let column = self.lower.col_as_slice(j);
+                    let value = vector[j] / column[j];
+                    vector[j] = value;
+                    add_scaled(&mut vector[j + 1..], -value, &column[j + 1..]);
+                }
+                for j in (0..vector.len()).rev() {
+                    let column = self.lower.col_as_slice(j);
+                    vector[j] = (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) / column[j];
+                }
+            },
+        );
     }
 }

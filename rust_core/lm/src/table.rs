@@ -10,7 +10,7 @@ pub const BLOCK_ROWS: usize = 248;
 /// Up to this much, blocks are kept between passes and not read and run again.
 pub const RESIDENT_BYTES: usize = 32 << 20;
 const SHARD_ROWS: usize = 3 * BLOCK_ROWS;
-const MOST_SHARDS: usize = 16;
+const MOST_SHARDS: usize = 8;
 
 /// Rows, cut into shards. The cuts depend on the data alone and the shards are summed in order,
 /// so results are the same to the last bit with any number of threads.

@@ -97,6 +97,10 @@ class LMEstimator(BaseEstimator):
 
     def _validated(self, *arrays: ArrayLike, **options: bool) -> Any:
         """X, or X and y, through scikit-learn's checks. The caller checks that X is finite."""
+        if len(arrays) == 2 and _plain(*arrays) and not hasattr(self, "feature_names_in_"):
+            # Those checks take as long as ten steps of a small network.
+            self.n_features_in_ = np.shape(arrays[0])[1]
+            return arrays
         try:
             return validate_data(
                 self, *arrays, dtype=np.float64, order="C", ensure_all_finite=False, **options
@@ -171,6 +175,13 @@ class LMEstimator(BaseEstimator):
         self.n_solves_ = sum(run.n_solves for run in course)
         turned_back = bool(stages) and decay > min(self.validation_errors_)
         self.stop_reason_ = "validation" if turned_back else runs[best].stop_reason
+
+
+def _plain(X: Any, y: Any) -> bool:
+    """Whether scikit-learn's checks would pass these arrays as they are."""
+    if not (type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "fiU"):
+        return False
+    return X.ndim == 2 and y.ndim in (1, 2) and len(X) == len(y) and X.size > 0 and y.size > 0
 
 
 def _checked_groups(groups: ArrayLike | None, rows: int) -> NDArray[Any] | None:
