@@ -57,10 +57,7 @@ def with_axes(columns: list[Channel]) -> list[Channel]:
 def _ruled(column: Channel, axis: Channel) -> Channel:
     refusal = column.refusal or axis.refusal
     if column.rate and axis.rate:
-        if (
-            abs(column.rate.hz / axis.rate.hz - 1)
-            <= axis.rate.tolerance + column.rate.tolerance + 1e-4
-        ):
+        if axis.rate.agrees(column.rate):
             best = min(column.rate, axis.rate, key=lambda rate: rate.tolerance)
             return replace(column, rate=best, refusal=refusal)
         refusal = refusal or (

@@ -1,6 +1,8 @@
 """The channels that a file holds, and choosing one by name."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,8 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.spelling import column_name
 
 SPECTRUM = "is a spectrum, not a time record. Export the waveform."
+# Lets 66,667 stand for 200,000/3. It is a hundredth of a bearing's slip.
+RATE_TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,11 @@ class Rate:
     hz: float
     tolerance: float = 0.0
     """How far off it may be, as a fraction, because the file rounds its times."""
+
+    def agrees(self, other: "Rate") -> bool:
+        """Whether the two could be one rate."""
+        allowed = RATE_TOLERANCE + 2 * (self.tolerance + other.tolerance)
+        return abs(other.hz / self.hz - 1) <= allowed
 
     @classmethod
     def roundest(cls, hz: float, tolerance: float) -> "Rate":
@@ -39,6 +48,8 @@ class Channel:
     samples: NDArray[np.floating]
     rate: Rate | None = None
     unit: str | None = None
+    started: datetime | None = None
+    """When the file says that it was recorded."""
     refusal: str | None = None
     """Why it is no evenly sampled time record, and the remedy, to follow its name in a message."""
     is_axis: bool = False
@@ -63,6 +74,27 @@ def as_samples(values: NDArray[np.generic]) -> NDArray[np.floating]:
         values = np.abs(values)
     single = values.dtype.itemsize <= (4 if values.dtype.kind == "f" else 2)
     return np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
+
+
+def without_empty_end(values: NDArray[np.floating]) -> NDArray[np.floating]:
+    """A column that is shorter than its table, without the NaN that pads it."""
+    if not len(values) or not np.isnan(values[-1]):
+        return values
+    filled = np.flatnonzero(~np.isnan(values))
+    return values[: filled[-1] + 1 if len(filled) else 0]
+
+
+def with_distinct_names(channels: list[Channel]) -> list[Channel]:
+    """Number the channels that share a name, so that the bare name picks none of them."""
+    counts, seen = Counter(channel.name for channel in channels), Counter[str]()
+    named = []
+    for channel in channels:
+        seen[channel.name] += 1
+        shared = counts[channel.name] > 1
+        named.append(
+            replace(channel, name=f"{channel.name}.{seen[channel.name]}") if shared else channel
+        )
+    return named
 
 
 def pick(channels: list[Channel], name: str | None, *, path: Path) -> Channel:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError, suggestion
-from shaftwise.recordings.channel import Channel, pick
+from shaftwise.recordings.channel import Channel, Rate, pick, with_distinct_names
 from shaftwise.recordings.recording import Recording, TachKind
 from shaftwise.recordings.units import usual_unit
 
@@ -24,18 +24,24 @@ FORMATS = {
     ".mat": "mat",
     **dict.fromkeys([".npy", ".npz"], "npy"),
     **dict.fromkeys([".csv", ".tsv", ".txt", ".dat", ".asc", ".zip", ".gz"], "text"),
+    ".wav": "wav",
+    ".tdms": "tdms",
+    **dict.fromkeys([".uff", ".unv", ".uff58", ".buff", ".bunv"], "uff"),
+    ".lvm": "lvm",
+    ".parquet": "parquet",
 }
 """The module of ``formats`` that reads each file ending."""
 
-# Lets 66,667 stand for 200,000/3. Rates this close move no fault line by a bin.
-RATE_TOLERANCE = 1e-4
+
+def ending_of(path: Path) -> str:
+    """A file's ending. A name with none, or that ends in a date or number, is taken for text."""
+    return path.suffix.lower() if path.suffix[1:2].isalpha() else ".txt"
 
 
 def read_channels(path: str | os.PathLike[str]) -> list[Channel]:
     """Every channel of a file, with the rate and unit that the file gives."""
     path = Path(path)
-    # Instruments often end a text file's name with a date or a number.
-    ending = path.suffix.lower() if path.suffix[1:2].isalpha() else ".txt"
+    ending = ending_of(path)
     with _reading(path):
         if ending not in FORMATS:
             raise ShaftwiseError(
@@ -46,7 +52,7 @@ def read_channels(path: str | os.PathLike[str]) -> list[Channel]:
         raise ShaftwiseError(
             f"{path} holds no series of numbers. Export the waveform as a plain numeric array."
         )
-    return channels
+    return with_distinct_names(channels)
 
 
 def read(
@@ -191,7 +197,7 @@ def _settled_rate(channel: Channel, stated: float | None, called: str) -> float:
         return own.hz
     if not isinstance(stated, int | float | np.number) or not 0 < stated < np.inf:
         raise ShaftwiseError(f"{called}: the rate must be a positive number, not {stated!r}.")
-    if own and abs(stated / own.hz - 1) > RATE_TOLERANCE + 2 * own.tolerance:
+    if own and not own.agrees(Rate(stated)):
         raise ShaftwiseError(
             f"{called} is at {own.hz:.10g} Hz by its file, but {stated:.10g} Hz was given. "
             "Correct the rate, or leave it out to use the file's."

@@ -87,7 +87,7 @@ def fingerprint(recording: Recording) -> str:
 def sample_fingerprint(x: NDArray[np.floating]) -> str:
     """A digest of where the samples rise and where they fall."""
     patterns = sorted(np.packbits(steps).tobytes() for steps in (x[1:] > x[:-1], x[1:] < x[:-1]))
-    # Samples that never turn have no pattern, so only their values tell them apart.
-    if not patterns[0].strip(b"\0"):
+    # Samples that are few, or never turn, share a pattern by chance: their values must match too.
+    if len(x) < 256 or not patterns[0].strip(b"\0"):
         patterns.append(x.astype(np.float64).tobytes())
     return hashlib.sha256(b"".join([str(len(x)).encode(), *patterns])).hexdigest()[:32]

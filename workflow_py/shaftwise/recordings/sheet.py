@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -14,19 +13,17 @@ from pydantic import ValidationError
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import atomic
-from shaftwise.recordings.cells import HEADER_WITHIN_ROWS, SEPARATORS, WORKBOOKS, listed, read_cells
+from shaftwise.recordings.cells import listed, read_cells
 from shaftwise.recordings.columns import FORMULA, Parser, category_parser, meanings
 from shaftwise.recordings.dates import day_comes_first, parse_date
 from shaftwise.recordings.download import check_source
+from shaftwise.recordings.sheet_marks import is_sheet as is_sheet
+from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.recordings.sheet_row import COLUMNS
 from shaftwise.recordings.sheet_row import SheetRow as SheetRow
 from shaftwise.recordings.spelling import MISSING, column_name, number, number_text, readings
 from shaftwise.settings import problems as described
 
-_OTHER_NAMES = {
-    **dict.fromkeys(["filename", "file_name"], "file"),
-    **dict.fromkeys(["sample_rate", "sample_rate_hz", "sampling_rate", "fs"], "rate_hz"),
-}
 _UNITS = {"rate_hz": {"hz": 1, "khz": 1000}, "rpm": {"rpm": 1}, "pulses_per_rev": {}}
 
 
@@ -42,7 +39,7 @@ def read_sheet(
     """
     path = Path(path)
     table = read_cells(
-        path, is_header=lambda cells: "file" in map(_name, cells), wanted='a "file" column'
+        path, is_header=lambda cells: "file" in map(sheet_column, cells), wanted='a "file" column'
     )
     names = _names(path, table.header)
     shared = _shared_values(path, defaults or {})
@@ -88,31 +85,6 @@ def read_sheet(
     return rows
 
 
-def is_sheet(path: str | os.PathLike[str]) -> bool:
-    """Whether a file is a sheet and no recording: it has a "file" column with a file under it."""
-    path = Path(path)
-    if path.suffix.lower() in WORKBOOKS:
-        return True
-    if path.suffix.lower() not in {".csv", ".tsv", ".txt"}:
-        return False
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as stream:
-            lines = stream.read(1 << 16).splitlines()[: HEADER_WITHIN_ROWS + 5]
-    except OSError:
-        return False
-    for separator in SEPARATORS:
-        rows = [
-            row for line in lines for row in csv.reader([line], delimiter=separator) if any(row)
-        ]
-        for at, row in enumerate(rows):
-            if "file" in (names := [_name(cell) for cell in row]):
-                column = names.index("file")
-                below = [cells[column] for cells in rows[at + 1 : at + 3] if len(cells) > column]
-                if any(re.search(r"\.[a-zA-Z]\w{1,6}\s*$|\.\d+\.\d+\.|/", c) for c in below):
-                    return True
-    return False
-
-
 def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> None:
     """Write rows as a CSV sheet in which a spreadsheet takes no text for a formula."""
     names = list(dict.fromkeys(name for row in rows for name in row))
@@ -127,13 +99,8 @@ def _cell(value: object) -> str:
     return f"'{text}" if FORMULA.match(text) and not readings(text) else text
 
 
-def _name(header: str) -> str:
-    name = column_name(header) or header
-    return _OTHER_NAMES.get(name, name)
-
-
 def _names(path: Path, header: list[str]) -> list[str]:
-    names = [_name(cell) for cell in header]
+    names = [sheet_column(cell) for cell in header]
     absent = [name for name in COLUMNS if name not in names]
     problems = [
         f'{path} has two "{name}" columns. Rename one.'
@@ -162,11 +129,13 @@ def _shared_values(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
     values = {}
     for key, given in defaults.items():
         text = _cell(given)
-        value = meanings([text], _parser(_name(key), [text], None if "," in text else "."))[text]
+        value = meanings([text], _parser(sheet_column(key), [text], None if "," in text else "."))[
+            text
+        ]
         if isinstance(value, ValueError):
             raise ShaftwiseError(f"The default {key} for {path}: {value}")
         if value is not None:
-            values[_name(key)] = value
+            values[sheet_column(key)] = value
     return values
 
 

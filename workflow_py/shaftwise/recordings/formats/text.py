@@ -2,7 +2,6 @@
 
 import gzip
 import zipfile
-from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,7 +10,7 @@ import polars as pl
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.axes import with_axes
-from shaftwise.recordings.channel import Channel
+from shaftwise.recordings.channel import Channel, without_empty_end
 from shaftwise.recordings.formats.arrays import MOST_CHANNELS
 from shaftwise.recordings.formats.text_layout import SPACES, Column, Layout, find_layout
 
@@ -42,17 +41,17 @@ def read(path: Path) -> list[Channel]:
     table, faults = _clean_table(data, layout), dict[int, str]()
     if table is None:
         table, faults = _untidy_table(data, layout, path)
-    channels, seen = [], Counter[str]()
+    channels = []
     for i, column in enumerate(layout.columns):
         values = table[str(i)]
         if column.clock and (seconds := _seconds(values)) is not None:
             values, column = seconds, Column("time", "s", numeric=True, clock=False)
         if column.numeric:
-            seen[column.name] += 1
+            samples = values.to_numpy()
             channels.append(
                 Channel(
-                    name=column.name + (f".{seen[column.name]}" if seen[column.name] > 1 else ""),
-                    samples=_without_empty_end(values).to_numpy(),
+                    name=column.name,
+                    samples=without_empty_end(samples) if values.has_nulls() else samples,
                     rate=layout.rate,
                     unit=column.unit,
                     refusal=faults.get(i),
@@ -150,22 +149,16 @@ def _untidy_table(data: bytes, layout: Layout, path: Path) -> tuple[pl.DataFrame
         )
     faults = {}
     for name in numeric:
-        given = _without_empty_end(cells[name])
+        filled = cells[name].is_not_null().arg_true()
+        length = filled[-1] + 1 if len(filled) else 0
         # One empty cell at the end is a cut line, not a shorter column.
-        length = len(cells) if len(given) == len(cells) - 1 else len(given)
+        length += length == len(cells) - 1
         if len(bad := table[name][:length].is_null().arg_true()):
             found = cells[name][bad[0]]
             what = "an empty cell" if found is None else f'"{found[:40]}", which is no number,'
             faults[int(name)] = f"has {what} on line {cells['line'][bad[0]]}. Correct that line."
             table = table.with_columns(pl.col(name).fill_null(np.nan))
     return table, faults
-
-
-def _without_empty_end(values: pl.Series) -> pl.Series:
-    if not values.has_nulls():
-        return values
-    filled = values.is_not_null().arg_true()
-    return values[: filled[-1] + 1 if len(filled) else 0]
 
 
 def _seconds(clock: pl.Series) -> pl.Series | None:

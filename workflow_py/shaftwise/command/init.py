@@ -1,0 +1,143 @@
+"""``shaftwise init``: a study and a sheet for a folder of recordings."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from shaftwise.command import inputs
+from shaftwise.command.inspect import printable, with_progress
+from shaftwise.errors import ShaftwiseError
+
+if TYPE_CHECKING:
+    from shaftwise.recordings.survey import ChannelFacts, FileFacts
+
+SHEET, STUDY = "recordings.csv", "study.yaml"
+_TACH_NAME = re.compile(r"tach|keyphas|encoder|rpm|pulse", re.IGNORECASE)
+_MOST_NOTES = 20
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of recordings.")],
+    rate: inputs.Rate = None,
+    rpm: inputs.Rpm = None,
+    bearing: Annotated[
+        str | None, typer.Option(help="The bearing under the sensor, such as 6205.")
+    ] = None,
+    as_json: inputs.AsJson = False,
+) -> None:
+    """Write DIR/study.yaml, and DIR/recordings.csv with a row for each channel found in DIR.
+
+    The sheet gets what the files tell: channels, rates, units, dates and subfolders. The rest,
+    such as labels, is left empty for you. Nothing is overwritten.
+    """
+    from shaftwise.command.study_template import study_text
+    from shaftwise.outputs import write_text
+    from shaftwise.recordings.folder import recordings_in
+    from shaftwise.recordings.sheet import write_sheet
+    from shaftwise.recordings.survey import survey
+
+    _check(folder, rate=rate, rpm=rpm, bearing=bearing)
+    rows, notes, tachs, lengths = [], [], [], []
+    for facts in survey(with_progress(recordings_in(folder))):
+        if facts.error:
+            notes.append(f"Left out: {facts.error}")
+        for channel in facts.channels:
+            if channel.usable and len(facts.channels) > 1 and _TACH_NAME.search(_own_name(channel)):
+                tachs.append(channel.name)
+                continue
+            verdict = "Check" if channel.usable else "Left out"
+            notes += [f"{verdict}: {facts.path}, {channel.name}: {p}" for p in channel.problems]
+            if channel.usable:
+                rows.append(_row(folder, facts, channel, rate=rate, rpm=rpm, bearing=bearing))
+                lengths.append((channel.samples, channel.rate_hz or rate))
+    if not rows:
+        raise ShaftwiseError(
+            "\n".join(
+                [f"{folder} holds no usable recording.", *map(printable, notes[:_MOST_NOTES])]
+            )
+        )
+    _tidy(rows)
+    write_sheet(folder / SHEET, rows)
+    title, tach = folder.resolve().name, next(iter(tachs), None)
+    write_text(folder / STUDY, study_text(title=title, sheet=SHEET, tach=tach, lengths=lengths))
+    to_do = _to_do(rows, tach)
+    if as_json:
+        written = {"study": str(folder / STUDY), "sheet": str(folder / SHEET), "rows": len(rows)}
+        inputs.print_json(written | {"notes": notes, "to_do": to_do})
+        return
+    for note in notes[:_MOST_NOTES]:
+        print(printable(note), file=sys.stderr)
+    if len(notes) > _MOST_NOTES:
+        print(f"... and {len(notes) - _MOST_NOTES} more: see shaftwise inspect.", file=sys.stderr)
+    files = len({row["file"] for row in rows})
+    print(f"Wrote {folder / STUDY} and {folder / SHEET} (files: {files}, rows: {len(rows)}). Next:")
+    for step in [*to_do, f"Run: shaftwise run {shlex.quote(str(folder))}"]:
+        print(f"  - {printable(step)}")
+
+
+def _check(folder: Path, *, rate: float | None, rpm: float | None, bearing: str | None) -> None:
+    if not folder.is_dir():
+        raise ShaftwiseError(f"{folder} is not a folder. Name the one that holds the recordings.")
+    if present := [str(folder / name) for name in (STUDY, SHEET) if (folder / name).exists()]:
+        raise ShaftwiseError(
+            f"init would overwrite {' and '.join(present)}. To start afresh, rename or remove "
+            "what is there. To add recordings, add rows to the sheet."
+        )
+    for option, value in [("--rate", rate), ("--rpm", rpm)]:
+        if value is not None and not 0 < value < float("inf"):
+            raise ShaftwiseError(f"{option} must be a positive number, not {value}.")
+    if bearing:
+        from shaftwise.machine import Bearing
+
+        Bearing.named(bearing)
+
+
+def _own_name(channel: "ChannelFacts") -> str:
+    return re.split(r"[/.](?=\D)", channel.name)[-1]
+
+
+def _row(
+    folder: Path, facts: "FileFacts", channel: "ChannelFacts", *, rate: float | None, **given: Any
+) -> dict[str, Any]:
+    from shaftwise.recordings.dates import date_in_name
+
+    file = facts.path.relative_to(folder)
+    return {
+        "file": file.as_posix(),
+        "channel": channel.name,
+        "rate_hz": channel.rate_hz or rate,
+        "unit": channel.unit,
+        **given,
+        **dict.fromkeys(["label", "part", "speed", "load", "level"]),
+        "recorded_at": date_in_name(file.name) or channel.started or date_in_name(file.as_posix()),
+        "folder": file.parent.as_posix() if file.parent.name else None,
+    }
+
+
+def _tidy(rows: list[dict[str, Any]]) -> None:
+    """Drop an unused folder column, and the zoned times that can't be set beside local ones."""
+    in_folders = any(row["folder"] for row in rows)
+    local = any(row["recorded_at"] and not row["recorded_at"].tzinfo for row in rows)
+    for row in rows:
+        if not in_folders:
+            del row["folder"]
+        if local and row["recorded_at"] and row["recorded_at"].tzinfo:
+            row["recorded_at"] = None
+
+
+def _to_do(rows: list[dict[str, Any]], tach: str | None) -> list[str]:
+    steps = []
+    if unknown := sum(not row["rate_hz"] for row in rows):
+        steps.append(f"Fill in rate_hz, which the files don't give for {unknown} of the rows.")
+    if len({row["file"] for row in rows}) < len(rows):
+        steps.append("Remove the rows of channels that you don't want studied.")
+    if tach:
+        steps.append(f'"{tach}" is named like a tach and has no row. If so, set tach in {STUDY}.')
+    steps.append("For a model, fill in label.")
+    if not (rows[0]["rpm"] and rows[0]["bearing"]):
+        steps.append(f"For a diagnosis, fill in rpm, and bearing or the machine in {STUDY}.")
+    return steps

@@ -1,0 +1,91 @@
+"""LabVIEW measurement files, through lvm_read."""
+
+from dataclasses import replace
+from datetime import datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import lvm_read
+import numpy as np
+
+from shaftwise.recordings.axes import with_axes
+from shaftwise.recordings.channel import SPECTRUM, Channel, Rate, as_samples, without_empty_end
+
+
+def read(path: Path) -> list[Channel]:
+    """The channels. Segments that follow on without a gap are joined, and others kept apart."""
+    # lvm_read.read would load a pickle that it finds beside the file, and write one.
+    stored = lvm_read.read_str(path.read_bytes().decode("utf-8-sig", errors="replace"))
+    stride = 2 if stored.get("X_Columns") == "Multi" else 1
+    pieces: dict[int, list[tuple[Channel, float]]] = {}
+    for segment in range(stored["Segments"]):
+        for place, piece in _segment(stored[segment], stride).items():
+            pieces.setdefault(place, []).append(piece)
+    channels = []
+    for series in pieces.values():
+        parts = [channel for channel, _ in series]
+        if all(_follows(*pair) for pair in pairwise(series)):
+            parts = [replace(parts[0], samples=np.concatenate([part.samples for part in parts]))]
+        channels += parts
+    return channels
+
+
+def _segment(segment: dict[str, Any], stride: int) -> dict[int, tuple[Channel, float]]:
+    """Each filled channel by its place in the header, with the time of its first sample."""
+
+    def stated(key: str, place: int) -> Any:
+        return next(iter(segment.get(key, [])[place : place + 1]), None)
+
+    found, place, times = {}, -stride, []
+    for name, values in zip(segment["Channel names"], segment["data"].T, strict=False):
+        values = as_samples(without_empty_end(values))
+        if name == "X_Value":
+            times = [Channel(name=name, samples=values)]
+            continue
+        place += stride
+        if name == "Comment" or not len(values):
+            continue
+        spectrum = str(stated("X_Dimension", place)).lower() == "frequency"
+        channel = Channel(
+            name=name,
+            samples=values,
+            rate=_rate(stated("Delta_X", place) or 0),
+            unit=stated("Y_Unit_Label", place) or None,
+            started=_started(f"{stated('Date', place)} {stated('Time', place)}"),
+            refusal=SPECTRUM if spectrum else None,
+        )
+        found[place] = (
+            with_axes([*times, channel])[-1] if times else channel,
+            stated("X0", place) or 0,
+        )
+    return found
+
+
+def _rate(step: float) -> Rate | None:
+    # LabVIEW writes a step of 1 where it has none, and six decimals for any above 0.0001.
+    if not 0 < step != 1:
+        return None
+    if step >= 1e-4 and round(step, 6) == step:
+        return Rate(round(1 / step, 6), 5e-7 / step)
+    return Rate.roundest(1 / step, 5e-7)
+
+
+def _started(text: str) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text.replace("/", "-"))
+    except ValueError:
+        return None
+
+
+def _follows(earlier: tuple[Channel, float], later: tuple[Channel, float]) -> bool:
+    (first, first_x0), (second, second_x0) = earlier, later
+    if not (first.rate and second.rate) or first.name != second.name or second.refusal:
+        return False
+    elapsed = second_x0 - first_x0
+    if not elapsed and first.started and second.started:
+        elapsed = (second.started - first.started).total_seconds()
+    slack = 0.5 + len(first.samples) * first.rate.tolerance
+    return (
+        first.rate.agrees(second.rate) and abs(elapsed * first.rate.hz - len(first.samples)) < slack
+    )
