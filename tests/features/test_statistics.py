@@ -8,6 +8,7 @@ from shaftwise import ShaftwiseError
 from shaftwise.features.feature_set import Windows
 from shaftwise.features.statistics import NAMES, StatisticsFeatures, window_statistics
 from shaftwise.recordings.recording import Recording
+from shaftwise.signal.morlet import morlet_transient
 
 
 def naive_statistics(x, rate):
@@ -68,7 +69,9 @@ def test_windows_may_overlap_and_differ_in_length():
 
 
 def test_a_silent_window_gives_zeros():
-    found = window_statistics(np.r_[np.zeros(64), np.arange(64)], rate=1, window=64)
+    found = window_statistics(
+        np.r_[np.zeros(64), np.arange(64)], rate=1, window=64, transient=(1, 2)
+    )
     assert not table(found)[0].any()
 
 
@@ -76,3 +79,13 @@ def test_a_silent_window_gives_zeros():
 def test_an_impossible_window_is_refused(window):
     with pytest.raises(ShaftwiseError, match="window must be a whole number from 16 to 100"):
         window_statistics(np.arange(100), rate=1, window=window)
+
+
+def test_the_transient_statistics_are_those_of_each_window_by_itself():
+    x = np.random.default_rng(0).standard_t(3, 500)
+    bounds = [[0, 301], [100, 200], [199, 500]]
+    features = StatisticsFeatures(transient={"centre": 2, "bandwidth": 9})
+    found = table(features.compute(windows_of(x, bounds)))
+    transients = [morlet_transient(x[a:b], wavelet=(2, 9)) for a, b in bounds]
+    expected = [naive_statistics(transient, 1000) for transient in transients]
+    np.testing.assert_allclose(found[:, 25:], expected, rtol=1e-7)

@@ -2,7 +2,8 @@
 
 use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use shaftwise_features::statistics;
+use shaftwise_features::morlet::{self, Morlet};
+use shaftwise_features::{statistics, transient};
 
 use crate::runtime::{detached, refusal, row_major};
 
@@ -58,6 +59,70 @@ fn window_statistics<'py>(
     PyArray1::from_vec(py, rows.into_flattened()).reshape(shape)
 }
 
+/// The centre frequency, the bandwidth and the scales.
+#[derive(FromPyObject)]
+struct Wavelet(f64, f64, Vec<f64>);
+
+impl Wavelet {
+    fn morlet(&self) -> Morlet<'_> {
+        Morlet {
+            centre: self.0,
+            bandwidth: self.1,
+            scales: &self.2,
+        }
+    }
+}
+
+#[pyfunction]
+fn morlet_transform<'py>(
+    py: Python<'py>,
+    x: PyReadonlyArray1<'py, f64>,
+    wavelet: Wavelet,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let x = row_major(&x);
+    let rows = PyArray2::zeros(py, [wavelet.2.len(), x.len()], false);
+    let mut writer = rows.readwrite();
+    let out = writer.as_slice_mut()?;
+    detached(py, threads, || {
+        morlet::transform(&x, wavelet.morlet(), threads, out)
+    })?;
+    Ok(rows)
+}
+
+#[pyfunction]
+fn morlet_entropy(
+    py: Python<'_>,
+    x: PyReadonlyArray1<'_, f64>,
+    wavelet: Wavelet,
+    threads: usize,
+) -> PyResult<f64> {
+    let x = row_major(&x);
+    detached(py, threads, || {
+        transient::entropy(&x, wavelet.morlet(), threads)
+    })
+}
+
+#[pyfunction]
+fn morlet_transients<'py>(
+    py: Python<'py>,
+    x: PyReadonlyArray1<'py, f64>,
+    bounds: PyReadonlyArray2<'py, i64>,
+    wavelet: Wavelet,
+    threads: usize,
+) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    let x = row_major(&x);
+    let windows = cut(&x, &bounds)?;
+    let mut out = vec![0.0; windows.iter().map(|window| window.len()).sum()];
+    detached(py, threads, || {
+        transient::transients(&windows, wavelet.morlet(), threads, &mut out)
+    })?;
+    Ok(PyArray1::from_vec(py, out))
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(window_statistics, module)?)
+    module.add_function(wrap_pyfunction!(window_statistics, module)?)?;
+    module.add_function(wrap_pyfunction!(morlet_transform, module)?)?;
+    module.add_function(wrap_pyfunction!(morlet_entropy, module)?)?;
+    module.add_function(wrap_pyfunction!(morlet_transients, module)?)
 }

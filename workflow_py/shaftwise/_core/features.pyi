@@ -4,3 +4,15 @@ from numpy.typing import NDArray
 def window_statistics(
     x: NDArray[np.floating], bounds: NDArray[np.int64], rate: float, threads: int
 ) -> NDArray[np.float64]: ...
+def morlet_transform(
+    x: NDArray[np.float64], wavelet: tuple[float, float, list[float]], threads: int
+) -> NDArray[np.float64]: ...
+def morlet_entropy(
+    x: NDArray[np.float64], wavelet: tuple[float, float, list[float]], threads: int
+) -> float: ...
+def morlet_transients(
+    x: NDArray[np.float64],
+    bounds: NDArray[np.int64],
+    wavelet: tuple[float, float, list[float]],
+    threads: int,
+) -> NDArray[np.float64]: ...

@@ -2,11 +2,14 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import PositiveFloat
 
 from shaftwise._core import features as core
 from shaftwise.features.feature_set import FeatureSet, Windows
 from shaftwise.features.windows import SHORTEST_WINDOW
+from shaftwise.settings import Settings
 from shaftwise.signal.checks import checked_signal, whole
+from shaftwise.signal.morlet import window_transients
 from shaftwise.threads import thread_count
 
 NAMES = (
@@ -22,7 +25,12 @@ NAMES = (
 
 
 def window_statistics(
-    x: ArrayLike, *, rate: float, window: int | None = None, n_jobs: int | None = None
+    x: ArrayLike,
+    *,
+    rate: float,
+    window: int | None = None,
+    transient: tuple[float, float] | None = None,
+    n_jobs: int | None = None,
 ) -> dict[str, NDArray[np.float64]]:
     """The 25 statistics of Wang et al. 2019 (Neurocomputing 363), with a value for each window.
 
@@ -37,6 +45,9 @@ def window_statistics(
         One channel, and its samples a second.
     window
         Samples in each window; by default all. Windows don't overlap, and a last part is dropped.
+    transient
+        A Morlet wavelet's centre and bandwidth. It adds the same 25 of each window's
+        ``morlet_transient``, named ``transient_...``, which makes the paper's 50.
 
     Examples
     --------
@@ -50,20 +61,38 @@ def window_statistics(
     if window is not None:
         length = whole(window, "window", least=SHORTEST_WINDOW, most=length)
     bounds = np.arange(0, len(samples) - length + 1, length)[:, None] + [0, length]
-    return _statistics(samples, bounds, rate, thread_count(n_jobs))
+    return _statistics(samples, bounds, rate, transient, thread_count(n_jobs))
 
 
 def _statistics(
-    samples: NDArray[np.floating], bounds: NDArray[np.int64], rate: float, threads: int
+    samples: NDArray[np.floating],
+    bounds: NDArray[np.int64],
+    rate: float,
+    wavelet: tuple[float, float] | None,
+    threads: int,
 ) -> dict[str, NDArray[np.float64]]:
-    return dict(zip(NAMES, core.window_statistics(samples, bounds, rate, threads).T, strict=True))
+    found = dict(zip(NAMES, core.window_statistics(samples, bounds, rate, threads).T, strict=True))
+    if wavelet is None:
+        return found
+    transients = window_transients(samples, bounds, wavelet, threads)
+    edges = np.cumulative_sum(bounds[:, 1] - bounds[:, 0], include_initial=True)
+    more = _statistics(transients, np.column_stack([edges[:-1], edges[1:]]), rate, None, threads)
+    return found | {f"transient_{name}": values for name, values in more.items()}
+
+
+class Wavelet(Settings):
+    """A Morlet wavelet, as ``optimise_morlet`` gives it."""
+
+    centre: PositiveFloat
+    bandwidth: PositiveFloat
 
 
 class StatisticsFeatures(FeatureSet):
     """``window_statistics`` as a study's feature set."""
 
+    transient: Wavelet | None = None
+
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
-        recording = windows.recording
-        return {
-            **_statistics(recording.samples, windows.bounds, recording.rate, thread_count(None))
-        }
+        samples, rate = windows.recording.samples, windows.recording.rate
+        wavelet = (self.transient.centre, self.transient.bandwidth) if self.transient else None
+        return {**_statistics(samples, windows.bounds, rate, wavelet, thread_count(None))}
