@@ -22,40 +22,50 @@ def reltanh(
     upper: Tensor,
     *,
     tanh: Callable[[Tensor], Tensor] = torch.tanh,
-    value: Tensor | None = None,
-    slope: Tensor | None = None,
+    out: tuple[Tensor, Tensor, Tensor] | None = None,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """The function, its slope, and how far each ``x`` lies beyond the nearer threshold.
-
-    The first two are written to ``value`` and ``slope`` where those are given.
-    """
+    """The function, its slope, and how far each ``x`` lies beyond the nearer threshold."""
+    value, slope, beyond = out or (None, None, None)
     inner = torch.minimum(torch.maximum(x, lower), upper)
+    beyond = torch.sub(x, inner, out=beyond)
     level = tanh(inner)
     slope = torch.addcmul(level.new_ones(()), level, level, value=-1, out=slope)
-    beyond = x - inner
     return torch.addcmul(level, slope, beyond, out=value), slope, beyond
 
 
 def _bend(x: Tensor, tanh: Callable[[Tensor], Tensor] = torch.tanh) -> Tensor:
     """The second derivative of tanh."""
     level = tanh(x)
-    return 2 * (level * level * level - level)
+    return 2 * torch.addcmul(-level, level, level * level)
 
 
-def threshold_gradients(upstream: Tensor, beyond: Tensor, thresholds: Tensor) -> Tensor:
-    """The loss's gradient for (λ-, λ+), summed over the last axis: tanh''(λ) Σ δ (x - λ)."""
-    tails = [beyond.clamp_max(0), beyond.clamp_min(0)]
-    return _bend(thresholds) * torch.stack([(upstream * tail).sum(-1) for tail in tails], -1)
+def threshold_gradients(
+    upstream: Tensor,
+    beyond: Tensor,
+    thresholds: Tensor,
+    *,
+    total: Callable[[Tensor], Tensor] = torch.sum,
+) -> Tensor:
+    """The loss's gradient for (λ-, λ+): tanh''(λ) Σ δ (x - λ) over each one's tail.
+
+    ``total`` sums over the entries that share a pair of thresholds.
+    """
+    tails = beyond.clamp_max(0), beyond.clamp_min(0)
+    return _bend(thresholds) * torch.stack([total(upstream * tail) for tail in tails], -1)
 
 
 def authors_steps(
-    upstream: Tensor, x: Tensor, beyond: Tensor, tanh: Callable[[Tensor], Tensor] = torch.tanh
+    upstream: Tensor,
+    x: Tensor,
+    beyond: Tensor,
+    *,
+    total: Callable[[Tensor], Tensor] = torch.sum,
+    tanh: Callable[[Tensor], Tensor] = torch.tanh,
 ) -> Tensor:
     """What the authors' code adds to (λ-, λ+): the mean of δ tanh''(x) over each one's tail."""
-    side = beyond.sign()
-    tails = torch.stack([side.clamp_max(0), side.clamp_min(0)], -2).abs_()
-    pulls = (upstream * _bend(x, tanh)).unsqueeze(-2)
-    return (tails * pulls).sum(-1) / tails.sum(-1).clamp_min_(1)
+    side, pulls = beyond.sign(), upstream * _bend(x, tanh)
+    tails = side.clamp_max(0).neg(), side.clamp_min(0)
+    return torch.stack([total(pulls * tail) / total(tail).clamp_min(1) for tail in tails], -1)
 
 
 def bounded(thresholds: Tensor, rule: Rule) -> Tensor:
@@ -93,10 +103,10 @@ class _ReLTanhFunction(torch.autograd.Function):
         _, slope, beyond = reltanh(x, *thresholds.to(x.dtype))
         # Sums over a whole batch would overflow in half precision.
         wide = torch.promote_types(x.dtype, torch.float32)
-        pulls, beyond = upstream.reshape(-1).to(wide), beyond.reshape(-1).to(wide)
+        pulls, beyond = upstream.to(wide), beyond.to(wide)
         if ctx.rule == "authors":
             batch = len(x) if x.dim() > 1 else 1
-            gradients = -authors_steps(batch * pulls, x.reshape(-1).to(wide), beyond)
+            gradients = -authors_steps(batch * pulls, x.to(wide), beyond)
         else:
             gradients = threshold_gradients(pulls, beyond, thresholds)
         return upstream * slope, gradients.to(thresholds.dtype), None

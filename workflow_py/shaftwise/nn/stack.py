@@ -5,8 +5,9 @@ as the last input, so a layer of every network is one batched product. The backw
 out because, at these sizes, recording an autograd graph costs more than the arithmetic.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import torch
@@ -50,7 +51,7 @@ class Stack:
 
         *self.weights, self.thresholds = views(self.parameters)
         *self.weight_gradients, self.threshold_gradients = views(self.gradients)
-        self.all_weights = self.parameters[: -self.thresholds.numel() or None]
+        self.all_weights = self.parameters[: -self.thresholds.numel()]
         self.groups: list[tuple[Activation, slice]] = []
         for activation, members in groupby(activations):
             first = self.groups[-1][1].stop if self.groups else 0
@@ -70,7 +71,7 @@ class Stack:
 
     @torch.inference_mode()
     def passes_over(self, inputs: Tensor) -> Iterator["Pass"]:
-        """Forward passes through ``inputs``, which is (network, row, feature), a piece at a time."""
+        """Forward passes through ``inputs``, (network, row, feature), a piece at a time."""
         for piece in inputs.split(ROWS_AT_ONCE, 1):
             current = self.pass_of(piece.shape[1])
             current.forward(torch.nn.functional.pad(piece, (0, 1), value=1).mT)
@@ -81,23 +82,48 @@ class Stack:
         return torch.cat([each.values[layer].mT.clone() for each in self.passes_over(inputs)], 1)
 
 
-class _Rectifier:
-    """ReLTanh in one layer of the networks that share a threshold rule."""
+class _Rectifiers:
+    """Every ReLTanh of the networks that share a threshold rule.
 
-    def __init__(self, rule: Rule, thresholds: Tensor, gradients: Tensor) -> None:
-        self.rule, self.thresholds, self.gradients = rule, thresholds, gradients
-        self.lower, self.upper = thresholds[..., None, None].unbind(1)
+    The layers' units lie end to end in its buffers, so that all thresholds learn in one go.
+    """
 
-    def __call__(self, x: Tensor, value: Tensor, slope: Tensor) -> None:
-        beyond = reltanh(x, self.lower, self.upper, tanh=quick_tanh, value=value, slope=slope)[2]
-        self.x, self.beyond = x.flatten(1), beyond.flatten(1)
+    def __init__(self, stack: Stack, rule: Rule, members: slice, rows: int) -> None:
+        self.rule = rule
+        self.thresholds = stack.thresholds[:, members]
+        self.gradients = stack.threshold_gradients[:, members]
+        widths = [layer.shape[2] for layer in stack.weights[: stack.depth]]
+        shape = 3, self.thresholds.shape[1], sum(widths), rows
+        self.x, self.beyond, self.upstream = stack.parameters.new_empty(shape)
+        self._xs, self._beyonds, self.upstreams = (
+            whole.split(widths, 1) for whole in (self.x, self.beyond, self.upstream)
+        )
+        self._units_of_layer = torch.block_diag(*(self.x.new_ones(1, width) for width in widths))
 
-    def learn(self, upstream: Tensor, *, keep: float, share: float) -> None:
+    def in_layer(self, index: int) -> Callable[[Tensor, Tensor, Tensor], None]:
+        lower, upper = self.thresholds[index, :, :, None, None].unbind(1)
+        kept, beyond = self._xs[index], self._beyonds[index]
+
+        def activate(x: Tensor, value: Tensor, slope: Tensor) -> None:
+            reltanh(x, lower, upper, tanh=quick_tanh, out=(value, slope, beyond))
+            if self.rule == "authors":
+                kept.copy_(x)
+
+        return activate
+
+    def _total(self, entries: Tensor) -> Tensor:
+        return self._units_of_layer @ entries.sum(2).T
+
+    def learn(self, *, keep: float, share: float) -> None:
         if self.rule == "authors":
-            self.thresholds.add_(authors_steps(upstream, self.x, self.beyond, quick_tanh))
+            self.thresholds += authors_steps(
+                self.upstream, self.x, self.beyond, total=self._total, tanh=quick_tanh
+            )
         else:
-            gradients = threshold_gradients(upstream, self.beyond, self.thresholds)
-            self.gradients.mul_(keep).add_(gradients, alpha=share)
+            found = threshold_gradients(
+                self.upstream, self.beyond, self.thresholds, total=self._total
+            )
+            self.gradients.mul_(keep).add_(found, alpha=share)
 
 
 class _Layer:
@@ -111,20 +137,9 @@ class _Layer:
         self.sums, self.slopes, self.errors = weights.new_empty(3, networks, units, rows)
         self.errors_by_row = self.errors.mT
         self.values_and_one = weights.new_ones(networks, units + 1, rows)
-        self.activated = index < stack.depth
-        self.values = self.values_and_one[:, :-1] if self.activated else self.sums
-        self.calls = []
-        self.learners = []
-        for activation, members in stack.groups if self.activated else []:
-            if activation.name == "reltanh":
-                own = index, members
-                call = _Rectifier(
-                    activation.rule, stack.thresholds[own], stack.threshold_gradients[own]
-                )
-                self.learners.append((call, self.errors[members].flatten(1)))
-            function = call if activation.name == "reltanh" else RIVALS[activation.name]
-            views = self.sums[members], self.values[members], self.slopes[members]
-            self.calls.append((function, views))
+        self.values = self.values_and_one[:, :-1] if index < stack.depth else self.sums
+        self.activations: list[Callable[[], object]] = []
+        self.error_copies: list[Callable[[], object]] = []
 
 
 class Pass:
@@ -133,6 +148,19 @@ class Pass:
     def __init__(self, stack: Stack, rows: int) -> None:
         self.rows = rows
         self._layers = [_Layer(stack, index, rows) for index in range(len(stack.weights))]
+        self._rectifiers = []
+        for activation, members in stack.groups:
+            if activation.name == "reltanh":
+                self._rectifiers.append(own := _Rectifiers(stack, activation.rule, members, rows))
+            for index, layer in enumerate(self._layers[: stack.depth]):
+                if activation.name in RIVALS:
+                    function = RIVALS[activation.name]
+                else:
+                    function = own.in_layer(index)
+                    copy = partial(own.upstreams[index].copy_, layer.errors[members])
+                    layer.error_copies.append(copy)
+                views = layer.sums[members], layer.values[members], layer.slopes[members]
+                layer.activations.append(partial(function, *views))
         self.values = [layer.values for layer in self._layers]
         """Each layer's output in the last forward pass."""
         self.errors = self._layers[-1].errors
@@ -143,24 +171,26 @@ class Pass:
         self._inputs = inputs
         for layer in self._layers:
             torch.bmm(layer.forward_weights, inputs, out=layer.sums)
-            for function, views in layer.calls:
-                function(*views)
+            for activate in layer.activations:
+                activate()
             inputs = layer.values_and_one
         return self.values[-1]
 
-    def backward(self, *, keep: float = 0.0, learn_thresholds: bool = True) -> None:
+    def backward(self, *, keep: float = 0.0) -> None:
         """Sets the stack's gradients to ``keep`` times themselves plus those of the mean loss.
 
         Thresholds under the authors' rule have no gradient: they take their step here.
         """
         share = 1 / self.rows
-        for layer, below in pairwise([*reversed(self._layers), None]):
-            assert layer is not None
-            for rectifier, upstream in layer.learners if learn_thresholds else []:
-                rectifier.learn(upstream, keep=keep, share=share)
-            if layer.activated:
+        downwards = self._layers[::-1]
+        for layer, below in zip(downwards, [*downwards[1:], None], strict=True):
+            for copy in layer.error_copies:
+                copy()
+            if layer.activations:
                 layer.errors.mul_(layer.slopes)
             inputs = below.values_and_one if below else self._inputs
             layer.gradients.baddbmm_(inputs, layer.errors_by_row, beta=keep, alpha=share)
             if below:
                 torch.bmm(layer.backward_weights, layer.errors, out=below.errors)
+        for rectifiers in self._rectifiers:
+            rectifiers.learn(keep=keep, share=share)

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from shaftwise.errors import ShaftwiseError
+from shaftwise.models.inputs import scorable, validated
 from shaftwise.models.sae.recipe import (
     ActivationName,
     Choices,
@@ -123,7 +124,7 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
 
         options = {name: getattr(self, name) for name in Choices.model_fields}
         choices = Choices.parse(options, source="SAEClassifier")
-        features, labels = self._validated(X, y, multi_output=True)
+        features, labels = validated(self, X, y, multi_output=True)
         self.multi_label_ = type_of_target(labels) == "multilabel-indicator"
         if self.multi_label_:
             self.classes_, targets = np.arange(labels.shape[1]), labels > 0
@@ -135,8 +136,6 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
             raise ShaftwiseError("y holds only one class. Give examples of at least two.")
         recipe = choices.resolved()
         scaling = Scaling.of(features, whiten=recipe.whiten)
-        if not scaling.gain.any():
-            raise ShaftwiseError("Every feature of X is constant. Give features that vary.")
         self.scaling_ = list(scaling)
         return Lesson(
             inputs=scaling(features).astype(np.float32),
@@ -150,17 +149,11 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
 
     def scaled(self, X: ArrayLike) -> NDArray[np.float64]:
         """The network's inputs for these rows."""
-        return Scaling(*self.scaling_)(self._validated(X, reset=False))
+        return Scaling(*self.scaling_)(validated(self, X, reset=False))
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self, "weights_")
-        probabilities = self._probabilities(self.scaled(X))
-        if not np.isfinite(probabilities).all():
-            row = np.isfinite(probabilities).all(axis=1).argmin()
-            raise ShaftwiseError(
-                f"Row {row} of X is too far from the training rows to score. Check its units."
-            )
-        return probabilities
+        return scorable(self._probabilities(self.scaled(X)))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         return self._decided(self.predict_proba(X))
@@ -183,12 +176,6 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
             stack.thresholds[:, 0] = torch.tensor(self.thresholds_)
             outputs = stack.outputs(torch.from_numpy(np.asarray(inputs, np.float64))[None])[0]
             return link_for(multi_label=self.multi_label_)(outputs).numpy()
-
-    def _validated(self, *arrays: ArrayLike, **options: bool) -> Any:
-        try:
-            return validate_data(self, *arrays, dtype=np.float64, **options)
-        except ValueError as error:
-            raise ShaftwiseError(f"SAEClassifier: {error}") from None
 
     def _check_trained(self, lesson: "Lesson") -> None:
         probabilities = self._probabilities(lesson.inputs)

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.optim.adamw import adamw
 
@@ -12,6 +14,11 @@ from shaftwise.models.sae.recipe import Schedule
 from shaftwise.nn.stack import Stack
 
 WARM_UP_SHARE = 0.1
+
+
+def stacked(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
+    """An array for each network, as one tensor."""
+    return torch.from_numpy(np.stack(arrays, dtype=np.float32)).to(device)
 
 
 def descend(
@@ -31,20 +38,18 @@ def descend(
     or the sigmoid. Each network draws only from its own generator, so it learns the same in any
     company.
     """
-    networks, rows, width = inputs.shape
+    (networks, rows, width), device = inputs.shape, inputs.device
     table = torch.cat([inputs, inputs.new_ones(networks, rows, 1), targets], 2).flatten(0, 1)
     first_rows = rows * np.arange(networks)[:, None]
     step = _optimiser(stack, schedule, schedule.epochs * math.ceil(rows / batch_size))
     for epoch in range(schedule.epochs):
         orders = np.stack([generator.permutation(rows) for generator in generators]) + first_rows
-        for chosen in torch.from_numpy(orders).to(table.device).split(batch_size, 1):
+        for chosen in torch.from_numpy(orders).to(device).split(batch_size, 1):
             batch = table.index_select(0, chosen.flatten()).view(*chosen.shape, -1).mT
             if schedule.noise:
                 shape = chosen.shape[1], width
-                noise = np.stack([g.standard_normal(shape, np.float32) for g in generators])
-                batch[:, :width].add_(
-                    torch.from_numpy(noise).to(table.device).mT, alpha=schedule.noise
-                )
+                noise = stacked([g.standard_normal(shape, np.float32) for g in generators], device)
+                batch[:, :width].add_(noise.mT, alpha=schedule.noise)
             current = stack.pass_of(chosen.shape[1])
             outputs = current.forward(batch[:, : width + 1])
             torch.sub(link(outputs), batch[:, width + 1 :], out=current.errors)

@@ -50,7 +50,7 @@ RECIPES: dict[RecipeName, Recipe] = {
         hidden=(96, 48),
         batch_size=64,
         pretraining=Schedule(epochs=3, learning_rate=0.003),
-        tuning=Schedule(epochs=60, learning_rate=0.01, weight_decay=0.1),
+        tuning=Schedule(epochs=60, learning_rate=0.01, weight_decay=0.3, noise=0.25),
         whiten=True,
     ),
 }

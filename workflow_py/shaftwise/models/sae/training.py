@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.sae.descent import descend
+from shaftwise.models.sae.descent import descend, stacked
 from shaftwise.models.sae.recipe import Recipe
 from shaftwise.nn.stack import Activation, Stack
 
@@ -55,14 +54,12 @@ def in_stacks(lessons: Sequence[Lesson]) -> Iterator[list[int]]:
 
 
 def chosen_device(name: str | None) -> torch.device:
+    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
-        return torch.empty(
-            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
-        ).device
+        return torch.empty(0, device=name).device
     except (RuntimeError, AssertionError) as error:  # The second from a build without CUDA.
-        raise ShaftwiseError(
-            f'device="{name}" is not available: {str(error).splitlines()[0]}. Give device="cpu".'
-        ) from None
+        cause = str(error).splitlines()[0]
+        raise ShaftwiseError(f'device "{name}" fails: {cause}. Give device="cpu".') from None
 
 
 @contextmanager
@@ -73,10 +70,6 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def stacked(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
-    return torch.from_numpy(np.stack(arrays, dtype=np.float32)).to(device)
 
 
 def link_for(*, multi_label: bool) -> Callable[[Tensor], Tensor]:

@@ -1,0 +1,70 @@
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.datasets import load_iris
+
+from shaftwise import SAEClassifier, ShaftwiseError
+from shaftwise.evaluation.experiments.activation_comparison import ActivationComparison
+from shaftwise.evaluation.table import Fold, LabelledTable
+from shaftwise.models.labels import Labels
+
+X, codes = load_iris(return_X_y=True)
+y = np.array(list("abc"))[codes]
+NETWORK = {"recipe": "paper", "hidden": [6, 5], "epochs": 8, "learning_rate": 0.1}
+FOLDS = [
+    Fold("all", seed, order[:75], order[75 : 150 - 5 * seed])
+    for seed in range(3)
+    for order in [np.random.default_rng(seed).permutation(150)]
+]
+
+
+@pytest.fixture(scope="module")
+def tables():
+    names = [str(row) for row in range(150)]
+    frame = pl.DataFrame(X, schema=[f"table.{k}" for k in range(4)]).with_columns(
+        label=y, recording=pl.Series(names), fingerprint=pl.Series(names)
+    )
+    settings = ActivationComparison(model={"steps": [{"SAEClassifier": NETWORK}]})
+    return settings.run(LabelledTable(frame, Labels()), FOLDS)
+
+
+@pytest.mark.parametrize(
+    ("name", "pretrained", "options"),
+    [
+        ("reltanh", True, {}),
+        ("reltanh_gradient", True, {"threshold_rule": "gradient"}),
+        ("elu", False, {"activation": "elu", "pretrain_epochs": 0}),
+    ],
+)
+def test_watching_a_network_does_not_change_what_it_learns(tables, name, pretrained, options):
+    fold, keys = FOLDS[1], {"activation": name, "pretrained": pretrained, "seed": 1}
+    alone = SAEClassifier(**NETWORK, **options, random_state=1).fit(X[fold.train], y[fold.train])
+    accuracy = alone.score(X[fold.test], y[fold.test])
+    assert tables["runs"].filter(**keys)["accuracy"].item() == accuracy
+    assert tables["noise"].filter(**keys, noise=0)["accuracy"].item() == accuracy
+    right = tables["confusion"].filter(pl.col("label") == pl.col("predicted"), **keys)
+    assert right["windows"].sum() / len(fold.test) == accuracy
+    chances = alone.predict_proba(X[fold.train])[np.arange(75), codes[fold.train]]
+    loss = tables["curves"].filter(**keys, epoch=8)["loss"].item()
+    assert loss == pytest.approx(-np.log(chances).mean(), rel=1e-3)
+    if name != "elu":
+        thresholds = tables["layers"].filter(**keys, epoch=8).select("lower", "upper")
+        np.testing.assert_allclose(thresholds, alone.thresholds_, atol=1e-4)
+
+
+def test_the_tabulated_slopes_are_those_of_the_tabulated_functions(tables):
+    tanh = tables["functions"].filter(activation="tanh")
+    np.testing.assert_allclose(tanh["value"], np.tanh(tanh["x"]), atol=1e-12)
+    np.testing.assert_allclose(tanh["slope"], np.cosh(tanh["x"]) ** -2, atol=1e-12)
+
+
+def test_relu_shifts_the_mean_and_hexpo_loses_its_gradient_with_depth(tables):
+    assert tables["layers"].filter(activation="relu")["mean_activation"].min() >= 0
+    hexpo = tables["depth"].filter(activation="hexpo")
+    deep, shallow = (hexpo.filter(depth=depth)["gradient"].median() for depth in (32, 1))
+    assert deep < shallow / 1000
+
+
+def test_a_model_without_activations_is_refused():
+    with pytest.raises(ShaftwiseError, match="End the steps with SAEClassifier"):
+        ActivationComparison.parse({"model": {"steps": ["ForestClassifier"]}}, source="study")
