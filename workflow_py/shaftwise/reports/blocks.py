@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# Matplotlib gives a path's points to a millionth. A hundredth of a point halves a page's size.
+_FINE_POINT = re.compile(rb"(\nL \d+\.\d\d)\d*( \d+\.\d\d)\d* (?=\n)")
+_LETTERS_ACROSS_A_PHONE = 46
 
 
 class Block(ABC):
@@ -68,6 +71,17 @@ class Strong(Block):
 
     def __html__(self) -> Markup:
         return Markup("<strong>{}</strong>").format(self.text)
+
+
+@dataclass(frozen=True)
+class Estimate(Block):
+    """A figure in bold, and its interval in grey."""
+
+    value: str
+    interval: str
+
+    def __html__(self) -> Markup:
+        return Markup("<strong>{}</strong> <small>{}</small>").format(self.value, self.interval)
 
 
 @dataclass(frozen=True)
@@ -149,7 +163,8 @@ class Table(Block):
     """A Polars frame, or a list of dicts whose cells may hold links and the like.
 
     Column names are shown as given. ``formats`` maps a column to a format such as ``".1%"``, or
-    to a function. Rows past ``limit`` are counted and not shown.
+    to a function. Rows past ``limit`` are counted and not shown, nor are empty columns. On a phone
+    a wide table becomes a list of its rows, unless ``grid`` keeps it a grid that scrolls.
     """
 
     rows: pl.DataFrame | Sequence[Mapping[str, Any]]
@@ -157,28 +172,42 @@ class Table(Block):
     _: KW_ONLY
     formats: Mapping[str, str | Callable[[Any], str]] = field(default_factory=dict)
     limit: int = 200
+    grid: bool = False
 
     def __html__(self) -> Markup:
         head = self.rows[: self.limit]
         rows = head.to_dicts() if isinstance(head, pl.DataFrame) else head
-        names = dict.fromkeys(name for row in rows for name in row)
+        columns = {
+            name: [self._text(name, row.get(name)) for row in rows]
+            for name in dict.fromkeys(name for row in rows for name in row)
+            if any(row.get(name) not in (None, "") for row in rows)
+        }
         align = {
             name: "number" if any(_is_number(row.get(name)) for row in rows) else "text"
-            for name in names
+            for name in columns
         }
-        cell = Markup('<{0} class="{1}">{2}</{0}>')
-        header = Markup().join(cell.format("th", align[name], name) for name in names)
+        heading = Markup('<th class="{}">{}</th>')
+        cell = Markup('<td class="{}" data-name="{}">{}</td>')
         body = (
-            Markup().join(cell.format("td", align[n], self._text(n, row.get(n))) for n in names)
-            for row in rows
+            Markup().join(cell.format(align[n], n, cells[index]) for n, cells in columns.items())
+            for index in range(len(rows))
+        )
+        letters = sum(
+            2 + max(map(len, [*name.split(), *(text.striptags() for text in cells)]))
+            for name, cells in columns.items()
         )
         caption = _inline(self.caption)
         if len(self.rows) > self.limit:
             caption += f" The first {self.limit:,} of {len(self.rows):,} rows are shown."
         return Markup(
-            '<figure class="table"><figcaption>{}</figcaption><div class="scroll" tabindex="0">'
+            '<figure class="table{}"><figcaption>{}</figcaption><div class="scroll" tabindex="0">'
             "<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table></div></figure>"
-        ).format(caption, header, _each("<tr>{}</tr>", body))
+        ).format(
+            " wide" if letters > _LETTERS_ACROSS_A_PHONE and not self.grid else "",
+            caption,
+            Markup().join(heading.format(align[name], name) for name in columns),
+            _each("<tr>{}</tr>", body),
+        )
 
     def _text(self, name: str, value: Any) -> Markup:
         if value is None or (isinstance(value, float) and math.isnan(value)):
@@ -212,6 +241,8 @@ class Plot(Block):
 
     figure: "Figure"
     caption: str
+    _: KW_ONLY
+    title: str = ""
 
     def __html__(self) -> Markup:
         drawing = io.BytesIO()
@@ -219,12 +250,19 @@ class Plot(Block):
             # The browser draws the text, with its own fonts for scripts that Matplotlib's lacks.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             self.figure.savefig(drawing, format="svg", metadata={"Date": None})
-        encoded = base64.b64encode(_NOT_IN_XML.sub(b" ", drawing.getvalue())).decode()
+        svg = _FINE_POINT.sub(rb"\1\2", _NOT_IN_XML.sub(b" ", drawing.getvalue()))
         width, height = (round(100 * inches) for inches in self.figure.get_size_inches())
         return Markup(
-            '<figure class="plot"><img alt="{0}" width="{1}" height="{2}" '
+            '<figure class="plot"><b>{4}</b><img alt="{5}" width="{1}" height="{2}" '
             'src="data:image/svg+xml;base64,{3}"><figcaption>{0}</figcaption></figure>'
-        ).format(self.caption, width, height, encoded)
+        ).format(
+            self.caption,
+            width,
+            height,
+            base64.b64encode(svg).decode(),
+            self.title,
+            self.title or self.caption,
+        )
 
 
 @dataclass(frozen=True)

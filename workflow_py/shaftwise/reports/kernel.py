@@ -91,7 +91,7 @@ def _page(
     parameters: Mapping[str, Any],
     page: Path,
 ) -> str:
-    notebook = _read(path)
+    notebook = read_notebook(path)
     declared = papermill.inspect_notebook(notebook)
     if unknown := [name for name in parameters if name not in declared]:
         raise ShaftwiseError(
@@ -123,10 +123,12 @@ def _page(
 
 
 def _literal(value: Any) -> Any:
-    return str(value) if isinstance(value, Path) else value
+    """Papermill writes a list's or a dict's items as Python, and anything it doesn't know as text."""
+    return list(value) if isinstance(value, tuple) else value
 
 
-def _read(path: Path) -> NotebookNode:
+def read_notebook(path: Path) -> NotebookNode:
+    """An .ipynb file, or a script in one of jupytext's formats, set to run on this interpreter."""
     try:
         notebook = jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt=path.suffix)
     except (OSError, ValueError) as error:

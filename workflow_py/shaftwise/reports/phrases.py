@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from shaftwise.studies.splits import FixedSplit, ListedSplit, RandomSplit, Split
+from shaftwise.studies.study import Study
 
 METRIC_NAMES = {"accuracy": "accuracy", "macro_auroc": "macro AUROC"}
 
@@ -47,15 +48,31 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def fault_name(fault: str) -> str:
+    """A fault or verdict in words, such as "inner race"."""
+    return fault.replace("_", " ")
+
+
+def with_unit_of(study: Study, condition: str, value: str) -> str:
+    """A condition's value with the unit that the study gives it, such as "10 N·m"."""
+    unit = study.reports.units.get(condition)
+    return f"{value} {unit}" if unit and value[-1:].isdigit() else value
+
+
+def condition_name(study: Study, condition: str, value: str) -> str:
+    """Such as "load 10 N·m"."""
+    return f"{condition} {with_unit_of(study, condition, value)}"
+
+
 def tested_on(split: Split) -> str:
     """What a split tests on, to follow the words "tested on"."""
     if isinstance(split, RandomSplit):
-        return "examples drawn at random"
+        return "a random draw"
     if isinstance(split, FixedSplit):
-        within = f", at the {listing(split.within)} trained on" if split.within else ""
-        return f"a fixed set of recordings{within}"
+        within = f" at the same {listing(split.within)}" if split.within else ""
+        return f"other recordings{within}"
     if isinstance(split, ListedSplit):
-        return f"each {split.column} held out by a listed protocol"
+        return f"unseen {split.column}s, in listed folds"
     if split.kind == "train_on_one":
-        return f"every other {split.column}, after training on one"
-    return f"a {split.column} never seen in training"
+        return f"other {split.column}s, after training on one"
+    return f"unseen {split.column}s"

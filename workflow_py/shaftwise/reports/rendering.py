@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import papermill
+
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.outputs import atomic, write_text
-from shaftwise.reports.kernel import notebook_renderer
+from shaftwise.reports.kernel import notebook_renderer, read_notebook
 from shaftwise.reports.site import condition_pages
 from shaftwise.studies.bundle import WORKFLOW
 
@@ -30,6 +32,12 @@ def render(
         raise ShaftwiseError(f"{output} can't hold a report. Name a file that ends in .html.")
     with notebook_renderer() as renderer:
         write_text(output, renderer(path, parameters, output))
+
+
+def text_parameters(notebook: str | os.PathLike[str]) -> set[str]:
+    """The names of a notebook's parameters whose default is text."""
+    declared = papermill.inspect_notebook(read_notebook(_notebook_path(notebook)))
+    return {name for name, about in declared.items() if about["default"].startswith(("'", '"'))}
 
 
 def render_study(folder: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Link, Navigation, Strong
+from shaftwise.reports.phrases import with_unit_of
 
 PathLike = str | os.PathLike[str]
 _LONGEST_NAME = 48
@@ -54,7 +55,11 @@ def study_link(text: str, results: StudyResults, *, page: PathLike) -> Link:
 
 def condition_links(results: StudyResults, *, page: PathLike) -> dict[tuple[str, str], Link]:
     return {
-        (condition, value): link(value, results.folder / "reports" / path, page=page)
+        (condition, value): link(
+            with_unit_of(results.study, condition, value),
+            results.folder / "reports" / path,
+            page=page,
+        )
         for (condition, value), path in condition_pages(results).items()
     }
 
@@ -68,6 +73,6 @@ def navigation(
     rows: dict[str, list[Link | Strong]] = {"": [index, study]}
     for (condition, value), target in condition_links(results, page=page).items():
         rows.setdefault(condition, []).append(
-            Strong(value) if (condition, value) == here else target
+            Strong(target.text) if (condition, value) == here else target
         )
     return [Navigation(rows)]

@@ -6,7 +6,7 @@ from shaftwise.reports.blocks import Block, Findings, Heading, Paragraph, Text
 from shaftwise.reports.pages.data import caveats, extent
 from shaftwise.reports.pages.mistakes import commonest_mistake, headline_predictions
 from shaftwise.reports.pages.scores import score_sentence, summary_rows
-from shaftwise.reports.phrases import capital, score
+from shaftwise.reports.phrases import capital, condition_name, score
 from shaftwise.studies.selection import comparable
 
 
@@ -36,7 +36,7 @@ def opening(results: StudyResults, condition: str, value: str) -> list[Block]:
         f"This {condition} has {extent(results, {condition: value})}.",
     ]
     return [
-        Heading(f"{capital(condition)} {value}", level=1),
+        Heading(capital(condition_name(results.study, condition, value)), level=1),
         Paragraph(results.title, quiet=True),
         Findings(sentences),
         *caveats(results),
@@ -55,7 +55,7 @@ def _findings(results: StudyResults, condition: str, value: str) -> list[Text]:
     alike = results.summary.filter(model=row["model"], split=row["split"], metric=row["metric"])
     found = dict(alike.select("condition", "value").drop_nans().drop_nulls().rows())
     others = sorted(
-        (found[key], other)
+        (found[key], condition_name(results.study, condition, other))
         for other in results.conditions[condition]
         if other != value and (key := f"{condition}={other}") in found
     )
@@ -63,12 +63,11 @@ def _findings(results: StudyResults, condition: str, value: str) -> list[Text]:
         (low, worst), (high, best) = others[0], others[-1]
         low_text, high_text = score(row["metric"], low), score(row["metric"], high)
         if len(others) == 1:
-            sentences.append(f"At {condition} {worst} it scores {low_text}.")
+            sentences.append(f"At {worst} it scores {low_text}.")
         elif low_text == high_text:
             sentences.append(f"At every other {condition} it scores {low_text}.")
         else:
             sentences.append(
-                f"Elsewhere it scores from {low_text} at {condition} {worst} "
-                f"to {high_text} at {condition} {best}."
+                f"Elsewhere it scores from {low_text} at {worst} to {high_text} at {best}."
             )
     return sentences

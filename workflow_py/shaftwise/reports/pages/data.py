@@ -12,6 +12,7 @@ from shaftwise.reports.blocks import (
     Heading,
     Notice,
     Paragraph,
+    Strong,
     Table,
     Verbatim,
 )
@@ -27,19 +28,22 @@ def left_out_rows(results: StudyResults) -> pl.DataFrame:
     return results.recordings.drop_nulls("left_out")
 
 
+def under(table: pl.DataFrame, where: dict[str, str] | None) -> pl.DataFrame:
+    """A table's rows under the conditions ``where``, such as ``{"speed": "30"}``."""
+    if not len(table) or not where:
+        return table
+    return table.filter(pl.col(name) == value for name, value in where.items())
+
+
 def used_rows(results: StudyResults, where: dict[str, str] | None = None) -> pl.DataFrame:
-    """The rows of ``recordings`` that were used, under the conditions ``where``."""
-    if not len(results.recordings):
-        return results.recordings
-    matches = (pl.col(name) == value for name, value in (where or {}).items())
-    return results.recordings.filter(pl.col("left_out").is_null(), *matches)
+    """The rows of ``recordings`` that were not left out."""
+    rows = under(results.recordings, where)
+    return rows.filter(pl.col("left_out").is_null()) if len(rows) else rows
 
 
 def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
     """How much data there is, such as "480 windows from 48 recordings in 3 classes"."""
-    windows = results.features
-    if len(windows):
-        windows = windows.filter(True, *(pl.col(k) == v for k, v in (where or {}).items()))
+    windows = under(results.features, where)
     rows = windows if results.study.table else used_rows(results, where)
     classes = rows["label"].drop_nulls().n_unique()
     kind = "simulated recording" if results.study.simulated else "recording"
@@ -109,11 +113,15 @@ def left_out(results: StudyResults) -> list[Block]:
     """Each selected signal that was not used, and why."""
     if not len(rows := left_out_rows(results)):
         return []
-    table = rows.select(Recording="recording", Channel="channel", Class="label", Why="left_out")
-    return [
-        Heading("Left out", level=3),
-        Details(count(len(rows), "signal"), [Table(table, limit=_MOST_LISTED)]),
-    ]
+    reasons: list[Block] = []
+    for (why,), own in rows.group_by("left_out", maintain_order=True):
+        reasons.append(
+            Paragraph(
+                [Strong(str(why)), " ", ", ".join(own["file"].unique(maintain_order=True))],
+                quiet=True,
+            )
+        )
+    return [Details(f"Left out: {count(len(rows), 'signal')}", reasons)]
 
 
 def provenance(results: StudyResults) -> list[Block]:

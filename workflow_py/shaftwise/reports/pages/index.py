@@ -1,14 +1,16 @@
 """The page that gives every study's headline, and the way in."""
 
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.evaluation.results import StudyResults
-from shaftwise.reports.blocks import Block, Heading, Navigation, Paragraph, Strong, Table
-from shaftwise.reports.pages.data import extent, left_out
-from shaftwise.reports.pages.scores import published_rows, split_meaning
-from shaftwise.reports.phrases import METRIC_NAMES, interval, score
+from shaftwise.reports.blocks import Block, Findings, Heading, Link, Navigation, Paragraph, Table
+from shaftwise.reports.pages.data import extent, left_out, left_out_rows
+from shaftwise.reports.pages.scores import beside_published, score_cell, split_meaning, summary_rows
+from shaftwise.reports.phrases import METRIC_NAMES, count, listing, score
 from shaftwise.reports.site import PathLike, condition_links, study_link
 
 
@@ -22,44 +24,86 @@ def finished_studies(folder: PathLike, names: list[str] | None = None) -> list[S
 
 
 def headlines(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
-    """Each study's result on its strictest split."""
+    """What was found: each study's result on its strictest split."""
     return [
         Heading("Shaftwise results", level=1),
+        Findings([_overview(studies), *_claims_met(studies), *_gaps(studies)]),
         Table([_headline(results, page) for results in studies]),
     ]
 
 
+def _overview(studies: list[StudyResults]) -> str:
+    scored = [(r.headline.value, r.name, r.headline.metric) for r in studies if r.headline]
+    accuracies = sorted((value, name) for value, name, metric in scored if metric == "accuracy")
+    if len(accuracies) < 2:
+        these = "This is the result" if len(studies) == 1 else "These are the results"
+        names = listing(results.name for results in studies)
+        return f"{these} of {names}" + (", on the strictest split." if scored else ".")
+    (low, worst), (high, best) = accuracies[0], accuracies[-1]
+    return (
+        f"On each study's strictest split, accuracy runs from {score('accuracy', low)} ({worst}) "
+        f"to {score('accuracy', high)} ({best})."
+    )
+
+
+def _claims_met(studies: list[StudyResults]) -> list[str]:
+    standings = Counter(row.get("Ours is") for r in studies for _, row in beside_published(r))
+    parts = [
+        f"{standing} for {standings[standing]}"
+        for standing in ("higher", "within error", "lower")
+        if standings[standing]
+    ]
+    figures = count(standings.total(), "published figure")
+    return [f"Beside {figures}, ours is {listing(parts)}."] if parts else []
+
+
+def _gaps(studies: list[StudyResults]) -> list[str]:
+    partial = [results.name for results in studies if len(left_out_rows(results))]
+    return [f"Some recordings were left out of {listing(partial)}: see below."] if partial else []
+
+
+def _name(results: StudyResults, page: PathLike) -> list[str | Block]:
+    simulated = " (simulated)" if results.study.simulated else ""
+    return [study_link(results.name, results, page=page), simulated]
+
+
 def _headline(results: StudyResults, page: PathLike) -> dict[str, Any]:
-    row: dict[str, Any] = {"Study": study_link(results.name, results, page=page)}
-    if found := results.headline:
-        span = interval(found.metric, found.low, found.high)
-        row["Result"] = [Strong(score(found.metric, found.value)), f" {METRIC_NAMES[found.metric]}"]
-        row["95% interval"] = span or None
-        row["Tested on"] = f"{split_meaning(results, found.split)} ({found.split} split)"
-    return row | {"Data": "simulated" if results.study.simulated else "real"}
+    row: dict[str, Any] = {"Study": _name(results, page)}
+    if not (found := results.headline):
+        return row | {"Result": extent(results)}
+    paper = summary_rows(results).filter(model=found.model, split="paper")
+    return row | {
+        "Result": [f"{METRIC_NAMES[found.metric]} ", score_cell(asdict(found))],
+        "Tested on": split_meaning(results, found.split),
+        "Split": found.split,
+        "Paper's split": score_cell(paper.row(0, named=True)) if len(paper) else None,
+    }
 
 
 def claims(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
-    """Each published figure beside the one measured here."""
-    rows = [
-        {"Study": study_link(results.name, results, page=page)} | row
-        for results in studies
-        for row in published_rows(results)
-    ]
-    return [Heading("Beside published figures"), Table(rows)] if rows else []
+    """Each published figure beside the one measured here, with how the two protocols differ."""
+    rows, notes = [], []
+    for results in studies:
+        for figure, row in beside_published(results):
+            if figure.note:
+                notes.append(f"[{len(notes) + 1}] {figure.note}")
+                row["Source"] += f" [{len(notes)}]"
+            rows.append({"Study": _name(results, page)} | row)
+    fine_print = " ".join(["Grey figures are 95% intervals.", *notes])
+    return [Table(rows), Paragraph(fine_print, quiet=True)] if rows else []
 
 
 def contents(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
     """What each study is, with links to all of its pages."""
-    blocks: list[Block] = [Heading("The studies")]
+    blocks: list[Block] = []
     for results in studies:
-        rows: dict[str, list[Any]] = {"": [study_link("Report", results, page=page)]}
+        rows: dict[str, list[Link]] = {"": [study_link(results.name, results, page=page)]}
         for (condition, _), target in condition_links(results, page=page).items():
             rows.setdefault(condition, []).append(target)
         blocks += [
-            Heading(results.title, level=3),
+            Heading(results.title),
             Paragraph(f"{results.study.description} It rests on {extent(results)}."),
             Navigation(rows),
-            *left_out(results)[1:],
+            *left_out(results),
         ]
     return blocks

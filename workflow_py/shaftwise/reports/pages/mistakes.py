@@ -5,12 +5,13 @@ import polars as pl
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Columns, Details, Heading, Paragraph, Plot, Table
 from shaftwise.reports.pages.classes import class_looks, swatch
+from shaftwise.reports.pages.data import under
 from shaftwise.reports.pages.scores import summary_rows
 from shaftwise.reports.phrases import capital, count, score
 from shaftwise.reports.plots.scores import plot_confusion
 
 _MOST_MATRICES = 4
-_MOST_RECORDINGS = 15
+_MOST_RECORDINGS = 10
 
 
 def headline_predictions(results: StudyResults, where: dict[str, str]) -> pl.DataFrame:
@@ -18,7 +19,7 @@ def headline_predictions(results: StudyResults, where: dict[str, str]) -> pl.Dat
     if not results.headline:
         return pl.DataFrame()
     wanted = {"model": results.headline.model, "split": results.headline.split}
-    return results.predictions.filter(pl.col(k) == v for k, v in (where | wanted).items())
+    return under(results.predictions, where | wanted)
 
 
 def _wrong(results: StudyResults, predictions: pl.DataFrame) -> pl.Expr:
@@ -48,8 +49,8 @@ def _matrix(results: StudyResults, predictions: pl.DataFrame, model: str, split:
     rows = predictions.filter(model=model, split=split)
     return Plot(
         plot_confusion(rows, classes=list(class_looks(results))),
-        f"The {model} model on the {split} split: {count(len(rows), 'prediction')}, over all "
-        "folds and seeds.",
+        f"{count(len(rows), 'prediction')}, over all folds and seeds.",
+        title=f"{model}, {split} split",
     )
 
 
@@ -105,7 +106,10 @@ def misjudged(results: StudyResults, where: dict[str, str] | None = None) -> lis
         for row in missed.iter_rows(named=True)
     ]
     caption = (
-        f"For {scope}, {len(missed):,} of {count(len(judged), noun)} had a wrong prediction, and "
-        f"{(missed['share'] > 0.5).sum():,} had more wrong than right."
+        f"{capital(scope)} gets {(missed['share'] > 0.5).sum():,} of {count(len(judged), noun)} "
+        "mostly wrong. These have any mistake, the worst first."
     )
-    return [heading, Table(table, caption, formats={"Wrong": ".0%"}, limit=_MOST_RECORDINGS)]
+    first, rest = table[:_MOST_RECORDINGS], table[_MOST_RECORDINGS:]
+    formats = {"Wrong": ".0%"}
+    more = [Details(f"{len(rest):,} more", [Table(rest, formats=formats)])] if rest else []
+    return [heading, Table(first, caption, formats=formats), *more]

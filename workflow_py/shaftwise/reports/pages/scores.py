@@ -5,10 +5,21 @@ from typing import Any
 import polars as pl
 
 from shaftwise.evaluation.results import StudyResults
-from shaftwise.reports.blocks import Block, Columns, Heading, Paragraph, Plot, Strong, Table, Text
+from shaftwise.reports.blocks import (
+    Block,
+    Columns,
+    Estimate,
+    Heading,
+    Paragraph,
+    Plot,
+    Strong,
+    Table,
+    Text,
+)
 from shaftwise.reports.phrases import METRIC_NAMES, capital, count, interval, score, tested_on
 from shaftwise.reports.plots.scores import plot_scores
 from shaftwise.reports.site import PathLike, condition_links
+from shaftwise.studies.study import Published
 
 
 def summary_rows(results: StudyResults, condition: str = "all") -> pl.DataFrame:
@@ -41,10 +52,11 @@ def _unit(results: StudyResults, column: str) -> str:
     return "row" if results.study.table and column == "recording" else column
 
 
-def with_interval(row: dict[str, Any]) -> str:
-    """A row of the summary as a score, with its interval in brackets."""
-    span = interval(row["metric"], row["low"], row["high"])
-    return score(row["metric"], row["value"]) + (f" ({span})" if span else "")
+def score_cell(row: dict[str, Any]) -> Block:
+    """A row of the summary as a score, followed by its interval."""
+    return Estimate(
+        score(row["metric"], row["value"]), interval(row["metric"], row["low"], row["high"])
+    )
 
 
 def score_sentence(results: StudyResults, row: dict[str, Any], *, opening: str = "") -> Text:
@@ -88,35 +100,39 @@ def scores(results: StudyResults, condition: str = "all") -> list[Block]:
         Columns(
             [
                 Plot(plot_scores(rows, published=published), "The strictest split comes first."),
-                Table(table, formats={capital(METRIC_NAMES[metric]): lambda v: score(metric, v)}),
+                Table(
+                    table,
+                    formats={capital(METRIC_NAMES[metric]): lambda v: score(metric, v)},
+                    grid=True,
+                ),
             ]
         ),
     ]
 
 
-def published_rows(results: StudyResults) -> list[dict[str, Any]]:
-    """Each published figure beside the one measured here, as rows of a table."""
-    rows = []
+def beside_published(results: StudyResults) -> list[tuple[Published, dict[str, Any]]]:
+    """Each published figure, with its row for a table that sets the measured one beside it."""
+    pairs = []
     for figure in results.study.published if len(results.summary) else []:
         ours = results.summary.filter(
             condition="all", model=figure.model, split=figure.split, metric=figure.metric
         )
-        rows.append(
-            {
-                "Source": figure.source,
-                "Claim": score(figure.metric, figure.value),
-                "Here": Strong(with_interval(ours.row(0, named=True))) if len(ours) else None,
-                "Measured as": f"{figure.model}, {figure.split} split, "
-                + METRIC_NAMES[figure.metric],
-                "Note": figure.note,
-            }
-        )
-    return rows
+        row: dict[str, Any] = {"Source": figure.source, "Claim": score(figure.metric, figure.value)}
+        for own in ours.iter_rows(named=True):
+            row |= {"Here": score_cell(own), "Ours is": _standing(own, figure.value)}
+        pairs.append((figure, row | {"Model, split": f"{figure.model}, {figure.split}"}))
+    return pairs
+
+
+def _standing(row: dict[str, Any], claim: float) -> str:
+    """A claim within the interval of the measured score is matched, neither beaten nor missed."""
+    low, high = (row[end] if row[end] is not None else row["value"] for end in ("low", "high"))
+    return "higher" if claim < low else "lower" if claim > high else "within error"
 
 
 def published(results: StudyResults) -> list[Block]:
     """What papers claim, beside what was measured."""
-    rows = published_rows(results)
+    rows = [row | {"Note": figure.note} for figure, row in beside_published(results)]
     return [Heading("Beside published figures", level=3), Table(rows)] if rows else []
 
 
@@ -130,11 +146,11 @@ def scores_by_condition(results: StudyResults, *, page: PathLike) -> list[Block]
     table = [
         {"Condition": [f"{condition} ", target]}
         | {
-            f"{split} split": with_interval(row) if row else None
+            f"{split} split": score_cell(row) if row else None
             for split in splits
             for row in [found.get((f"{condition}={value}", split))]
         }
         for (condition, value), target in condition_links(results, page=page).items()
     ]
     caption = f"Accuracy of the {results.headline.model} model, with its 95% interval."
-    return [Heading("Under each condition", level=3), Table(table, caption)]
+    return [Heading("Under each condition", level=3), Table(table, caption, grid=True)]

@@ -12,7 +12,7 @@ from shaftwise.reports.phrases import capital, listing, score
 
 def opening(results: StudyResults) -> list[Block]:
     """The title, what was found, and the caveats."""
-    sentences = [*_findings(results), f"This rests on {extent(results)}."]
+    sentences = [*_findings(results), f"This rests on {extent(results)}.{_guessing(results)}"]
     description = [Paragraph(results.study.description)] if results.study.description else []
     return [Heading(results.title, level=1), *description, Findings(sentences), *caveats(results)]
 
@@ -38,6 +38,14 @@ def _findings(results: StudyResults) -> list[Text]:
     if others:
         sentences.append(capital(f"the {headline.model} model also scores {listing(others)}."))
     return sentences
+
+
+def _guessing(results: StudyResults) -> str:
+    labels = headline_predictions(results, {}).get_column("label", default=None)
+    if labels is None or results.study.multi_label:
+        return ""
+    share = labels.unique_counts().to_numpy().max() / len(labels)
+    return f" Always naming the commonest would score {score('accuracy', share)}."
 
 
 def experiments(results: StudyResults) -> list[Block]:

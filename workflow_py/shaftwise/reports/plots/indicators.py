@@ -24,11 +24,16 @@ def plot_indicator(
     order: Sequence[str] = (),
     classes: Mapping[str, Look] | None = None,
     unit: str | None = None,
+    against_unit: str | None = None,
 ) -> Figure:
     """The column ``name`` of a feature table against a condition, coloured by ``label``.
 
     A mark is a window; of a large group, evenly spaced quantiles are drawn, with both extremes. A
     bar is the group's median. ``order`` lists the condition's values from left to right.
+
+    >>> table = pl.DataFrame({"FM4": [3.0, 3.1, 6.0], "level": [0, 0, 5], "label": ["a", "a", "b"]})
+    >>> plot_indicator(table, "FM4", against_unit="mm").axes[0].get_xlabel()
+    'Level (mm)'
     """
     for column in (name, against, "label"):
         if column not in features.columns:
@@ -50,7 +55,8 @@ def plot_indicator(
     values = rows["value"].to_numpy()
     figure, axes = new_axes(
         height=2.9,
-        xlabel="Class" if against == "label" else capital(against),
+        xlabel=capital("class" if against == "label" else against)
+        + (f" ({against_unit})" if against_unit else ""),
         ylabel=short(name.split(".", 1)[-1], most=32) + (f" ({unit})" if unit else ""),
         yscale="log" if 0 < _LOG_SPAN * values.min() < values.max() else "linear",
     )
