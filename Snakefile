@@ -8,6 +8,7 @@ from snakemake.utils import min_version
 
 from shaftwise import ShaftwiseError
 from shaftwise.command.plan import resources as needs
+from shaftwise.command.plan.claims import claim
 from shaftwise.command.plan.config import plan_studies
 from shaftwise.command.plan.index import announce, index_job
 
@@ -49,6 +50,10 @@ include: "rules/recordings.smk"
 include: "rules/features.smk"
 include: "rules/models.smk"
 include: "rules/reports.smk"
+
+
+onstart:
+    claim(plan.folder for plan in plans.values())
 
 
 onsuccess:

@@ -19,7 +19,7 @@ NETWORK = {"steps": [{"LMClassifier": {"hidden": 3}}]}
 
 
 def vibration(*, knocking, seed, rate=RATE, seconds=2):
-    """Tones that lie below 1.5 kHz at any rate, and with ``knocking`` a ringing 20 times a second."""
+    """Tones below 1.5 kHz at any rate, and with ``knocking`` a ringing 20 times a second."""
     rng = np.random.default_rng(seed)
     t = np.arange(seconds * rate) / rate
     tones = np.sin(2 * np.pi * (rng.uniform(20, 1500, (60, 1)) * t + rng.random((60, 1)))).sum(

@@ -20,9 +20,19 @@ def atomic(target: str | os.PathLike[str]) -> Iterator[Path]:
             shutil.rmtree(target)
         draft.replace(target)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        _remove(draft)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Delete what killed writers left under a folder that nothing is writing to."""
+    for draft in list(folder.rglob(".draft-*")):
+        _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_text(target: str | os.PathLike[str], text: str) -> None:

@@ -45,7 +45,12 @@ class Settings(BaseModel):
             raise ValueError(
                 " ".join(f'unknown key "{k}". {suggestion(k, cls.model_fields)}' for k in unknown)
             )
-        return folded
+        # A key with only comments under it reads as null, and means its default.
+        return {
+            key: value
+            for key, value in folded.items()
+            if value is not None or cls.model_fields[key].default_factory is None
+        }
 
     @classmethod
     def parse(cls, given: Any, *, source: str | Path) -> Self:

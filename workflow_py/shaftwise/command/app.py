@@ -6,7 +6,10 @@ from typing import Annotated
 
 import typer
 
+from shaftwise.command.init import init
+from shaftwise.command.inspect import inspect
 from shaftwise.command.predict import predict
+from shaftwise.command.report import report
 from shaftwise.command.run import run
 from shaftwise.errors import ShaftwiseError
 
@@ -18,8 +21,11 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(inspect)
+app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(predict)
+app.command()(report)
 
 
 def _show_version(wanted: bool) -> None:

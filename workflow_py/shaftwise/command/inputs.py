@@ -30,7 +30,8 @@ def rows_of(paths: list[Path], given: dict[str, Any]) -> "list[SheetRow]":
     """A row for each file, and each sheet's rows. ``given`` fills what they leave empty."""
     from pydantic import ValidationError
 
-    from shaftwise.recordings.sheet import is_sheet, read_sheet
+    from shaftwise.recordings.sheet import read_sheet
+    from shaftwise.recordings.sheet_marks import is_sheet
     from shaftwise.recordings.sheet_row import SheetRow
     from shaftwise.settings import problems
 

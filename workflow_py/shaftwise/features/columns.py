@@ -1,5 +1,6 @@
 """The layout of ``features.parquet``."""
 
+import io
 from pathlib import Path
 
 import polars as pl
@@ -21,8 +22,11 @@ def feature_columns(schema: pl.Schema) -> list[str]:
 
 def write_table(path: Path, table: pl.DataFrame) -> None:
     """Write Parquet atomically, with the format's version in its metadata."""
+    # Through memory, since Polars would report a full disk as a fault of its own.
+    contents = io.BytesIO()
+    table.write_parquet(contents, metadata={_FORMAT_KEY: str(TABLE_FORMAT)})
     with atomic(path) as draft:
-        table.write_parquet(draft, metadata={_FORMAT_KEY: str(TABLE_FORMAT)})
+        draft.write_bytes(contents.getbuffer())
 
 
 def read_table(path: Path) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from shaftwise.features.catalogue import FeatureSets
 from shaftwise.features.feature_set import Windows
 from shaftwise.features.windows import Window
 from shaftwise.machine import Machine
-from shaftwise.recordings.loading import RATE_TOLERANCE
+from shaftwise.recordings.channel import RATE_TOLERANCE
 from shaftwise.recordings.recording import Recording
 from shaftwise.settings import Settings
 from shaftwise.signal.tach import shaft_angle
@@ -26,6 +26,12 @@ class Recipe(Settings):
     window: Window = Field(default_factory=Window)
     features: FeatureSets = Field(default_factory=dict)
     machine: Machine | None = None
+
+    def narrowed(self, columns: list[str], *, rate_hz: float) -> "Recipe":
+        """With only the feature sets of these columns, and at ``rate_hz`` if it names no rate."""
+        needed = {column.partition(".")[0] for column in columns}
+        features = {name: own for name, own in self.features.items() if name in needed}
+        return self.model_copy(update={"features": features, "rate_hz": self.rate_hz or rate_hz})
 
     def cut(self, recording: Recording) -> Windows:
         angle = shaft_angle(recording)

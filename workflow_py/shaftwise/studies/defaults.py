@@ -16,7 +16,7 @@ def with_defaults(study: Study, rows: list[SheetRow]) -> Study:
         chosen["models"] = _MODELS if learns else {}
     if not study.table and not study.features and (study.models or chosen.get("models")):
         chosen["features"] = ["statistics"]
-    rates = {row.rate_hz for row in rows}
+    rates = {row.rate_hz for row in rows if row.label or not learns}
     if (study.features or "features" in chosen) and len(rates) > 1 and None not in rates:
         # Most features depend on the rate, which would otherwise leak into the label.
         chosen["resample_hz"] = study.resample_hz or min(filter(None, rates))

@@ -5,6 +5,7 @@ from typing import Any
 
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.recordings.sheet import read_sheet
+from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.recordings.sheet_row import COLUMNS, SheetRow
 from shaftwise.settings import read_yaml
 from shaftwise.studies.bundle import built_in_studies
@@ -80,7 +81,7 @@ def sheet_columns(rows: list[SheetRow]) -> list[str]:
 def selected_rows(source: RecordingsSource) -> list[SheetRow]:
     """The rows of the sheet that the study uses, each with the label that the study gives it."""
     rows = read_sheet(source.sheet, defaults=source.defaults, check_files=not source.skip_bad)
-    known, label_column = sheet_columns(rows), source.label.lower()
+    known, label_column = sheet_columns(rows), sheet_column(source.label)
     for column in [label_column, *columns_of(source.select)]:
         if column not in known:
             raise ShaftwiseError(

@@ -3,7 +3,12 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
+
+from shaftwise.recordings.sheet_marks import sheet_column
+
+Column = Annotated[str, AfterValidator(sheet_column)]
+"""A column's name, spelt as the sheet's reader spells it."""
 
 
 def comparable(value: object) -> str:
@@ -22,7 +27,7 @@ def as_list(given: Any) -> Any:
 def _alternatives(given: Any) -> Any:
     return [
         {
-            str(column).strip().lower(): [str(value) for value in as_list(values)]
+            sheet_column(str(column)): [str(value) for value in as_list(values)]
             for column, values in alternative.items()
         }
         if isinstance(alternative, dict)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from shaftwise.settings import Settings
-from shaftwise.studies.selection import Selection, columns_of
+from shaftwise.studies.selection import Column, Selection, columns_of
 
 MOST_SEEDS = 1000
 Seeds = Annotated[int, Field(ge=1, le=MOST_SEEDS)]
@@ -40,7 +40,7 @@ class FixedSplit(_Split):
 
     kind: Literal["fixed"]
     train: Selection
-    within: list[str] = Field(default_factory=list)
+    within: list[Column] = Field(default_factory=list)
 
     def columns(self) -> list[str]:
         return [*super().columns(), *columns_of(self.train), *self.within]
@@ -50,7 +50,7 @@ class GroupSplit(_Split):
     """Each value of a column in turn is the test set (``hold_out``) or the training set."""
 
     kind: Literal["hold_out", "train_on_one"]
-    column: str
+    column: Column
     folds: int = Field(default=5, ge=2)
 
     def columns(self) -> list[str]:
@@ -62,7 +62,7 @@ class ListedSplit(_Split):
 
     kind: Literal["listed"]
     folds: Path
-    column: str
+    column: Column
 
     def columns(self) -> list[str]:
         return [*super().columns(), self.column]

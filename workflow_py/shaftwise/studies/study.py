@@ -19,6 +19,7 @@ from shaftwise.models.labels import Labels
 from shaftwise.models.spec import ModelSpec
 from shaftwise.settings import Settings
 from shaftwise.simulation.plan import Simulation
+from shaftwise.studies.selection import Column
 from shaftwise.studies.sources import RecordingsSource, TableSource
 from shaftwise.studies.splits import Seeds, Split
 
@@ -49,8 +50,8 @@ class Published(Settings):
 class Reports(Settings):
     """The conditions that get a page for each value, and a notebook of the study's own."""
 
-    conditions: list[str] = Field(default_factory=lambda: ["speed", "load", "level"])
-    units: dict[str, str] = Field(default_factory=dict)
+    conditions: list[Column] = Field(default_factory=lambda: ["speed", "load", "level"])
+    units: dict[Column, str] = Field(default_factory=dict)
     notebook: Path | None = None
 
 
@@ -104,7 +105,7 @@ class Study(Settings):
             if split is None or isinstance(split, dict):
                 split = {"kind": "hold_out"} | {str(k).lower(): v for k, v in (split or {}).items()}
                 if split["kind"] not in ("random", "fixed"):
-                    split["column"] = str(split.get("column", name)).lower()
+                    split["column"] = split.get("column", name)
             splits[name] = split
         return splits
 

@@ -98,9 +98,16 @@ class StudyPlan:
         return job_file(rows=self.sheet_rows)
 
     def extract_job(self, batch: str) -> str:
-        rows = [row.model_dump(exclude=_NOT_SIGNAL) | {"row": 0} for row in self.batch_rows(batch)]
+        rows = self.batch_rows(batch)
         stamps = [self.stamps.get(file) for file in self.batches[batch]]
-        return job_file(rows=rows, recipe=self.recipe, offline=self.offline, watching=stamps)
+        return job_file(
+            rows=[row.model_dump(exclude=_NOT_SIGNAL) for row in rows],
+            # A model can't use an unlabelled recording, which then need not suit its features.
+            measured=[bool(row.label or not self.models) for row in rows],
+            recipe=self.recipe,
+            offline=self.offline,
+            watching=stamps,
+        )
 
     def gather_job(self) -> str:
         sheet = self.study.recordings.sheet if self.study.recordings else self.path

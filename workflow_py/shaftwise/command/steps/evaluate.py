@@ -36,13 +36,12 @@ def train(
         )
         for name, split in usable_splits(data, splits).items()
     ]
+    pipeline = Pipeline.from_spec(card.spec, data.feature_names, seed=0)
     card = card.model_copy(update={"labels": data.labels})
     if card.recipe:
-        used = read_table(inputs[1]).filter(pl.col("left_out").is_null())
-        rate = card.recipe.rate_hz or used["rate_hz"][0]
-        recipe = card.recipe.model_copy(update={"rate_hz": rate})
+        used = read_table(inputs[1]).filter(pl.col("left_out").is_null()).drop_nulls("label")
+        recipe = card.recipe.narrowed(pipeline.columns, rate_hz=used["rate_hz"][0])
         card = card.model_copy(update={"recipe": recipe, "unit": used["unit"].max()})
-    pipeline = Pipeline.from_spec(card.spec, data.feature_names, seed=0)
     pipeline.fit(*data.examples(np.arange(len(data.frame))))
     values = data.frame[pipeline.columns].to_numpy()
     novelty = Novelty.fit(values, data.codes("label"), data.groups)

@@ -22,7 +22,13 @@ FACTS = pl.Schema(
 
 
 def extract(
-    inputs: list[Path], outputs: list[Path], *, rows: list[SheetRow], recipe: Recipe, offline: bool
+    inputs: list[Path],
+    outputs: list[Path],
+    *,
+    rows: list[SheetRow],
+    measured: list[bool],
+    recipe: Recipe,
+    offline: bool,
 ) -> None:
     """Write the windows' features, and each recording's facts.
 
@@ -30,7 +36,7 @@ def extract(
     can report those of all batches at once.
     """
     tables, all_facts = [], []
-    for row in rows:
+    for row, wanted in zip(rows, measured, strict=True):
         path = locate(row, offline=offline)
         facts: dict[str, Any] = {"file": row.file, "channel": row.channel}
         try:
@@ -44,11 +50,12 @@ def extract(
                 "fingerprint": fingerprint(recording),
                 "quality": quality_problems(recording),
             }
-            windows = recipe.cut(recording)
-            columns = recipe.measure(windows)
-            facts |= {"rpm": windows.rpm, "windows": len(windows.bounds)}
+            own = recipe if wanted else Recipe()
+            windows = own.cut(recording)
+            columns = own.measure(windows)
+            facts |= {"rpm": windows.rpm, "windows": len(windows.bounds) * wanted}
             named = {key: pl.lit(facts[key], pl.String) for key in ("file", "channel")}
-            tables.append(pl.DataFrame(columns).with_columns(**named))
+            tables.append(pl.DataFrame(columns).with_columns(**named).head(facts["windows"]))
         except ShaftwiseError as error:
             facts["left_out"] = str(error)
         all_facts.append(facts)

@@ -8,7 +8,7 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.features.columns import CONDITIONS, feature_columns, read_table, write_table
 from shaftwise.features.recipe import Recipe
 from shaftwise.recordings.cells import listed
-from shaftwise.recordings.loading import RATE_TOLERANCE
+from shaftwise.recordings.channel import RATE_TOLERANCE
 from shaftwise.recordings.sheet_row import SheetRow
 from shaftwise.recordings.units import usual_unit
 
@@ -47,8 +47,8 @@ def gather(
         left_out=pl.when("read").then("left_out").otherwise(pl.lit(_ABSENT)),
         quality=pl.col("quality").fill_null([]).list.concat(_copies()),
     )
-    used = recordings.filter(pl.col("left_out").is_null())
-    if recipe.features:
+    used = recordings.filter(pl.col("left_out").is_null(), pl.col("windows") > 0)
+    if recipe.features and len(used):
         _require_comparable(used, recipe, sheet)
 
     windows = pl.concat(map(read_table, inputs[:half]), how="diagonal")

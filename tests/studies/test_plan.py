@@ -1,0 +1,109 @@
+"""What is checked, and what is planned, before any job starts."""
+
+import pytest
+import yaml
+
+from shaftwise import ShaftwiseError
+from shaftwise.command.plan.config import Config, plan_studies
+from shaftwise.recordings.sheet import write_sheet
+from shaftwise.studies.bundle import WORKFLOW, built_in_studies
+from workspace import FOREST, Workspace
+
+DEFAULTS = yaml.safe_load((WORKFLOW / "config" / "config.yaml").read_text())
+
+
+@pytest.fixture
+def space(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Workspace(tmp_path)
+
+
+def plan(**config):
+    return plan_studies(DEFAULTS | {"studies": ["pump.yaml"]} | config)[1]
+
+
+@pytest.mark.parametrize("quick", [False, True])
+def test_every_built_in_study_is_valid(space, quick):
+    assert list(plan(studies=[], quick=quick)) == list(built_in_studies())
+
+
+def test_the_config_file_gives_every_key():
+    assert set(DEFAULTS) == set(Config.model_fields)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"modles": {}}, 'unknown key "modles". Did you mean "models"'),
+        ({"window": {"second": 1}}, 'window: unknown key "second". Did you mean "seconds"'),
+        ({"window": {"seconds": -1}}, "window.seconds: .*greater than 0"),
+        ({"features": ["statistcs"]}, 'Did you mean "statistics"'),
+        ({"models": {"a": {"steps": ["LMClassifer"]}}}, 'Did you mean "LMClassifier"'),
+        ({"models": {"a": {"steps": [{"LMClassifier": {"hiden": 1}}]}}}, 'Did you mean "hidden"'),
+        ({"models": {"a": {"steps": [{"LMClassifier": {"damping": "x"}}]}}}, "damping: .*nielsen"),
+        ({"models": {"a": {"steps": ["StandardScaler"]}}}, "must be a classifier"),
+        ({"models": {"../a": FOREST}}, "names a file"),
+        (
+            {"models": {"a": FOREST | {"features": ["gear.FM4"]}}},
+            "none of the study's feature sets",
+        ),
+        ({"splits": ["sped"]}, 'no column "sped". Did you mean "speed"'),
+        ({"classes": ["healthy", "knok"]}, 'label "knock" is not among "classes"'),
+        ({"recordings": {"sheet": "recordings.csv", "select": {"speed": 12}}}, 'speed "12"'),
+        ({"table": {"sklearn": "iris"}}, "exactly one of"),
+        ({"machine": "gone.yaml"}, "gone.yaml can't be read"),
+        ({"format": 2}, "Upgrade Shaftwise"),
+    ],
+)
+def test_a_mistake_in_a_study_is_named(space, change, message):
+    space.write_study(**change)
+    with pytest.raises(ShaftwiseError, match=message):
+        plan()
+
+
+def test_a_mistake_in_the_config_is_named(space):
+    with pytest.raises(ShaftwiseError, match='Did you mean "offline"'):
+        plan(ofline=True)
+    with pytest.raises(ShaftwiseError, match='Did you mean "gear_rig"'):
+        plan(studies=["gearrig"])
+
+
+def test_a_key_given_twice_is_not_silently_dropped(space):
+    (space.folder / "pump.yaml").write_text("table: {sklearn: iris}\nseeds: 1\nseeds: 2\n")
+    with pytest.raises(ShaftwiseError, match='line 3: "seeds" is given twice'):
+        plan()
+
+
+def test_a_study_as_windows_saves_it_and_in_another_letter_case_means_the_same(space):
+    space.write_study()
+    expected = plan()["pump"].study
+    path = space.folder / "pump.yaml"
+    text = path.read_text().replace("window:", "Window:").replace("seconds", "SECONDS")
+    path.write_bytes(text.replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    assert plan()["pump"].study == expected
+
+
+def test_recordings_at_several_rates_are_brought_to_the_lowest(space):
+    rows = space.write_study()
+    write_sheet("recordings.csv", [rows[0] | {"rate_hz": 8000}, *rows[1:]])
+    assert plan()["pump"].recipe.rate_hz == 4000
+
+
+def test_a_changed_recording_recomputes_its_batch_and_a_changed_label_none(space):
+    rows = [{"file": f"{number}.npy", "label": "ab"[number % 2]} for number in range(600)]
+    for row in rows:
+        (space.folder / row["file"]).write_bytes(b"0")
+    space.write_study()
+
+    def jobs():
+        write_sheet("recordings.csv", rows)
+        pump = plan()["pump"]
+        return {pump.extract_job(batch) for batch in pump.batches}
+
+    before = jobs()
+    rows[0]["label"] = "b"
+    rows.reverse()
+    assert len(before) > 2
+    assert jobs() == before
+    (space.folder / "7.npy").write_bytes(b"00")
+    assert len(jobs() - before) == 1

@@ -1,0 +1,1 @@
+../../../../../config/machines/gear_rig.yaml

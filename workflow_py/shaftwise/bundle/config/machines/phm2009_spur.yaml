@@ -1,0 +1,1 @@
+../../../../../config/machines/phm2009_spur.yaml

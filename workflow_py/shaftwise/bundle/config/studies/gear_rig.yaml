@@ -1,0 +1,1 @@
+../../../../../config/studies/gear_rig.yaml

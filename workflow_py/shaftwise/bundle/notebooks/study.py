@@ -1,0 +1,1 @@
+../../../../notebooks/study.py
