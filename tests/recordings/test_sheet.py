@@ -53,6 +53,7 @@ SAVED = {
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "blank rows": CLEAN.replace("\n", "\n,,,,,\n\n"),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "total row": CLEAN + "Total,24000,3547.5,,2.5,\n",
     "spaces": CLEAN.replace(",", " , "),
     "header case": CLEAN.replace("file,rate_hz,rpm", "File Name,Rate (Hz),RPM"),
     "units row": CLEAN.replace("_at\n", "_at\n,Hz,rpm,,hp,\n"),

@@ -54,6 +54,7 @@ SAVED = {
     "footer": CLEAN + "End of data\n",
     "minus signs": CLEAN.replace("-", "−"),
     "text column": CLEAN.replace("\n", ",ok\n"),
+    "date column": CLEAN.replace("\n", ",05.03.2024\n").replace("05.03.2024", "Day", 1),
     "milliseconds": timed("time_ms,Motor [g]\n", lambda i: i / 8),
     "epoch": timed("timestamp,Motor [g]\n", lambda i: f"{1.7e9 + i / 8000:.6f}"),
     "clock": timed("When,Motor [g]\n", lambda i: f"2024-03-05 14:30:{i / 8000:09.6f}"),
@@ -68,7 +69,9 @@ def test_a_recording_reads_the_same_however_it_was_saved(saved, text):
     assert (recording.rate, recording.unit) == (8000, "g")
 
 
-@pytest.mark.parametrize("header", ["", "acc\n", "Pump 3\nacc\ng\n", "Sample rate: 8 kHz\n"])
+@pytest.mark.parametrize(
+    "header", ["", "acc\n", "Pump 3\nacc\ng\n", "Sample rate: 8 kHz\n", "Gain,10\n"]
+)
 @pytest.mark.parametrize("mark", ".,")
 def test_one_column(saved, header, mark):
     path = saved(header + "\n".join(map(str, X)).replace(".", mark))
@@ -99,6 +102,8 @@ def test_pulse_times_may_be_a_shorter_column(saved):
 
 REFUSED = {
     '"n/a".* line 2\\.': with_line(0, "0,n/a"),
+    '"#DIV/0!".* line 2\\.': with_line(0, "#DIV/0!,0.5"),
+    '"0.000000 s".* line 2\\.': HEADER + BODY.replace(",", " s,"),
     '"1.2 g".* line 52': with_line(50, "0.00625,1.2 g"),
     "empty cell on line 52": with_line(50, "0.00625,"),
     "empty cell on line 201": with_line(199, "0.024875"),

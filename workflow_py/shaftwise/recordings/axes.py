@@ -97,8 +97,7 @@ def _as_axis(column: Channel, place: int, columns: list[Channel]) -> Channel | N
 
 def _time_axis(column: Channel) -> Channel:
     times, called = column.samples, f'its time column "{column.name}"'
-    if column.refusal or not np.isfinite(times).all():
-        cause = column.refusal or "has gaps. Export it again."
+    if cause := column.problem:
         return replace(column, refusal=f"can't be timed: {called} {cause}")
     step = (float(times[-1]) - float(times[0])) / (len(times) - 1)
     spread = _spread(times, step)

@@ -58,6 +58,8 @@ def read_cells(path: Path, *, is_header: Callable[[list[str]], bool], wanted: st
 
 def _table(path: Path, rows: list[Row], *, separator: str | None) -> Cells:
     header, body = rows[0][1], [row for row in rows[1:] if any(row[1])]
+    if body and next(filter(None, body[-1][1])).lower().rstrip(":") in {"total", "grand total"}:
+        body.pop()
     if not body:
         raise ShaftwiseError(f"{path} has a header and no rows. Add a row below it.")
     named = [i for i, name in enumerate(header) if name]

@@ -33,13 +33,15 @@ def category_parser(name: str, mark: str | None) -> Parser:
     """Gives each value the spelling it first came in, so that "Healthy" is no new class."""
     spellings: dict[str, str] = {}
 
-    def parse(text: str) -> str:
+    def parse(text: str) -> str | None:
+        if text.lower() in {"n/a", "nan"}:
+            return None
         if name in {"speed", "load", "level"} and (value := number(text, mark)) is not None:
             return number_text(value)
         # Other numerals may be names: part 1.10 is not part 1.1, nor is 007 the same as 7.
         if re.fullmatch(r"-?\d+[.,]\d+", text):
             text = re.sub(r"\.00?$", "", text.replace(",", ".") if mark == "," else text)
-        folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+        folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
         return spellings.setdefault(folded, unicodedata.normalize("NFC", text))
 
     return parse

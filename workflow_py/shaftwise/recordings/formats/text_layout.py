@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from shaftwise.recordings.units import is_unit, split_unit
 SPACES = " "
 """As a separator: any run of spaces."""
 _SAMPLE_LINES = 40
-_NUMBER = re.compile(r"[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_DATE = re.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}")
+_NUMBER_LIKE = re.compile(r"[(+−-]?[.,]?\d")
+_NUMBER = re.compile(r"(?!\d+\.\d\d?\.)[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
-_SETTING = re.compile(r".*(:|[:=]\s+\S.*|=.*)")
+_SETTING = re.compile(r".*(:|[:=]\s+\S.*|=.*|[,\t]\s*\d.*)")
 _NAMED_NUMBER = re.compile(
     r'\W*([^\W\d][^\d:=,;\t]{1,40}?)[\s:=,;"]+(\d[\d.,]*(?:[eE]\+?\d+)?)\W*?([a-zA-Z/]*)\W*'
 )
@@ -59,7 +62,7 @@ def split(line: str, separator: str) -> list[str]:
 def find_layout(lines: list[str], path: Path) -> Layout:
     """Work out the layout from the last of these lines, which lie beyond any preamble."""
     late = [line for line in lines[-10 * _SAMPLE_LINES :] if re.search(r"\d", line)]
-    sample = late[len(late) // 2 :][-_SAMPLE_LINES:]
+    sample = late[len(late) // 2 :: len(late) // (2 * _SAMPLE_LINES) + 1]
     separator = _separator(sample, lines, path)
     rows = [
         cells for line in sample if any(map(_NUMBER.fullmatch, cells := split(line, separator)))
@@ -70,31 +73,26 @@ def find_layout(lines: list[str], path: Path) -> Layout:
         )
     width = Counter(map(len, rows)).most_common(1)[0][0]
     by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
-    numeric = [i for i, cells in enumerate(by_column) if _mostly_numbers(cells)]
-    above: list[list[str]] = []
-    for line in lines:
-        cells = split(line, separator)
-        if _is_sample(cells, numeric, width) and not _numbers_the_columns(cells, rows):
-            break
-        above.append(cells)
-    else:
-        raise ShaftwiseError(f"{path} has no column of plain numbers. Export it without units.")
-    first = split(lines[len(above)], separator)
+    numeric = [i for i, cells in enumerate(by_column) if _mostly(_NUMBER.fullmatch, cells)]
+    start = _first_sample(lines, separator, numeric, rows[-1], path)
+    above = [cells for line in lines[:start] if any(cells := split(line, separator))]
+    first = split(lines[start], separator)
     filled = max(i + 1 for i, cell in enumerate(first) if cell or i in numeric)
-    names, units = _headings([cells for cells in above if any(cells)], filled)
+    names, units = _headings(above, filled)
     columns = []
     for i in range(max(width, len(first))):
         name, unit = split_unit(names[i] if i < len(names) and names[i] else str(i + 1))
         stated = units[i].strip("()[]- ") if i < len(units) else ""
-        cells_of = [*first[i : i + 1], *(by_column[i] if i < width else [])]
-        # A shorter column, such as pulse times, has ended before the sampled lines.
-        short = not any(cells_of[1:]) and _mostly_numbers(cells_of[:1])
-        clock = any(map(_CLOCK.search, cells_of[:1]))
-        columns.append(Column(name, stated or unit, i in numeric or short, clock))
+        # The first line counts too: a shorter column, such as pulse times, ends early.
+        cells = [*first[i : i + 1], *(by_column[i] if i < width else [])]
+        clock = _mostly(_CLOCK.search, cells)
+        # Numbers with units or brackets make a faulty channel, not a column of remarks.
+        numbers = _mostly(_NUMBER_LIKE.match, cells) and not _mostly(_DATE.match, cells)
+        columns.append(Column(name, stated or unit, numbers and not clock, clock))
     comma = _has_decimal_comma([by_column[i] for i in numeric], path)
     if separator == "," and above:
         _check_not_split_at_decimals(above[-1], first, path)
-    return Layout(separator, comma, len(above), columns, _stated_rate(lines[: len(above)]))
+    return Layout(separator, comma, start, columns, _stated_rate(lines[:start]))
 
 
 def _separator(sample: list[str], lines: list[str], path: Path) -> str:
@@ -127,27 +125,46 @@ def _separator(sample: list[str], lines: list[str], path: Path) -> str:
     )
 
 
-def _mostly_numbers(cells: tuple[str, ...] | list[str]) -> bool:
+def _mostly(matches: Callable[[str], object], cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell.lower() not in MISSING]
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in filled) > len(filled)
+    return 2 * sum(bool(matches(cell)) for cell in filled) > len(filled)
 
 
-def _is_sample(cells: list[str], numeric: list[int], width: int) -> bool:
-    """Whether a line is data. A damaged first sample is, so that it is reported and not dropped."""
-    if not numeric or len(cells) <= numeric[-1] or (width == 1 and any(cells[1:]) and not cells[0]):
-        return False
-    values = [cells[i] for i in numeric]
-    return any(_NUMBER.fullmatch(value) or value.lower() == "nan" for value in values) and (
-        all(_NUMBER.match(v) or v.lower() in MISSING or v.lower().endswith("inf") for v in values)
-        or (bool(_NUMBER.fullmatch(cells[0])) and len(cells) == width)
-    )
+def _first_sample(
+    lines: list[str], separator: str, numeric: list[int], late: list[str], path: Path
+) -> int:
+    """Where the data starts. Damaged first samples count, so as to be reported and not dropped."""
+    damaged_since = None
+    for at, line in enumerate(lines):
+        cells = split(line, separator)
+        values = [cells[i] if i < len(cells) else "" for i in numeric]
+        if not "".join(values).strip("-"):
+            continue
+        plain = [bool(_NUMBER.fullmatch(value)) for value in values]
+        spoilt = [_is_spoilt(value, beside_number=any(plain)) for value in values]
+        if _numbers_the_columns(cells, late) or not (all(spoilt) or (plain[0] and len(late) > 2)):
+            damaged_since = None
+        elif all(plain):
+            return at if damaged_since is None else damaged_since
+        elif damaged_since is None:
+            damaged_since = at
+    raise ShaftwiseError(f"{path} has no line of plain numbers. Export it without units or gaps.")
 
 
-def _numbers_the_columns(cells: list[str], rows: list[list[str]]) -> bool:
+def _is_spoilt(cell: str, *, beside_number: bool) -> bool:
+    """Whether a cell is a number, or what is left of one, and so no heading."""
+    if cell.lower().lstrip("+-") in {*MISSING, "inf", "infinity"} or re.fullmatch(
+        r"#\S+[!?]", cell
+    ):
+        return True
+    return bool(re.search(r"\d", cell)) and (beside_number or not re.search(r"[^\W\deE]", cell))
+
+
+def _numbers_the_columns(cells: list[str], late: list[str]) -> bool:
     """Whether a line is a header such as 0,1,2, which pandas writes above an unnamed array."""
     given = cells[1:] if not cells[0] else cells
     counts = any(given == [str(start + i) for i in range(len(given))] for start in (0, 1))
-    return counts and len(cells) > 1 and not rows[-1][-1].lstrip("-").isdigit()
+    return counts and len(cells) > 1 and not late[-1].lstrip("-").isdigit()
 
 
 def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]:
@@ -165,7 +182,8 @@ def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]
         return [], []
     last = [cell for cell in rows[0] if cell.strip("-")]
     if len(rows) > 1 and (
-        2 * sum(map(is_unit, last)) > len(last)
+        not last
+        or 2 * sum(map(is_unit, last)) > len(last)
         or (_names_time(rows[1]) and not _names_time(rows[0]))
     ):
         return rows[1], rows[0]
