@@ -29,6 +29,7 @@ def test_a_study_scores_the_same_as_it_does_locally(tmp_path_factory):
 def test_a_failing_job_is_retried_with_more_memory_and_reported_with_its_log(tmp_path):
     space = Workspace(tmp_path)
     space.write_study(models={"broken": FOREST | {"features": ["statistics.kurtosys"]}})
+    space.run("--until", "gather")
     printed = space.run(*ON_SLURM, "--retries", "1", succeeds=False)
     assert "logs/train-broken.log" in printed
     assert 'No feature matches "statistics.kurtosys"' in printed

@@ -1,5 +1,6 @@
 """The ``shaftwise`` command. Its subcommands import what is heavy only when they run."""
 
+import io
 import sys
 from importlib.metadata import version
 from typing import Annotated
@@ -43,6 +44,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except ShaftwiseError as error:
