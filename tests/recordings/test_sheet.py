@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.dates import date_in_name
-from shaftwise.recordings.sheet import is_sheet, read_sheet, write_sheet
+from shaftwise.recordings.sheet import read_sheet, write_sheet
+from shaftwise.recordings.sheet_marks import is_sheet
 
 CLEAN = """file,rate_hz,rpm,label,load,recorded_at
 a.csv,12000,1797.5,healthy,0.5,2024-03-05 14:30
@@ -55,7 +56,9 @@ SAVED = {
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "total row": CLEAN + "Total,24000,3547.5,,2.5,\n",
     "spaces": CLEAN.replace(",", " , "),
-    "header case": CLEAN.replace("file,rate_hz,rpm", "File Name,Rate (Hz),RPM"),
+    "header case": CLEAN.replace("file,rate_hz,rpm", "File Name,Rate (Hz),RPM").replace(
+        "load", "Load [hp]"
+    ),
     "units row": CLEAN.replace("_at\n", "_at\n,Hz,rpm,,hp,\n"),
     "units in cells": CLEAN.replace("12000", "12 kHz").replace("1750", "1750 rpm"),
     "whole numbers with a point": CLEAN.replace(",2,", ",2.0,"),
@@ -185,3 +188,12 @@ def test_a_sheet_is_told_from_a_recording(tmp_path, text):
     ]:
         path.write_text(preamble + "0.0,1.5\n0.1,2.5\n")
         assert not is_sheet(path)
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["file", "label"], ["a.csv", "worn"], ["b.csv"], ["c.csv"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(tmp_path / "sheet.xlsx")
+    assert [row.label for row in read_sheet(tmp_path / "sheet.xlsx")] == ["worn", "worn", None]

@@ -107,7 +107,8 @@ def _row(
 
     file = facts.path.relative_to(folder)
     return {
-        "file": file.as_posix(),
+        # A sheet's cells are trimmed, which would cost a name its leading space.
+        "file": f"./{file.as_posix()}" if str(file)[0].isspace() else file.as_posix(),
         "channel": channel.name,
         "rate_hz": channel.rate_hz or rate,
         "unit": channel.unit,

@@ -78,8 +78,7 @@ def _as_axis(column: Channel, place: int, columns: list[Channel]) -> Channel | N
         return None
     if is_time_name(column.name):
         return _time_axis(column)
-    start = values[:_BLOCK]
-    if not (np.all(start[1:] >= start[:-1]) and start[-1] > start[0]):
+    if not (_never_falls(values[:16]) and _never_falls(values[:_BLOCK]) and values[-1] > values[0]):
         return None
     unit = usual_unit(column.unit or "")
     if _FREQUENCY_NAME.fullmatch(name) or (place == 0 and unit in {"hz", "khz"}):
@@ -93,6 +92,10 @@ def _as_axis(column: Channel, place: int, columns: list[Channel]) -> Channel | N
     axis = replace(_time_axis(column), rate=None)
     unnamed = name.isdigit() or _COUNTER_NAME.fullmatch(name)
     return axis if unnamed or not axis.refusal else None
+
+
+def _never_falls(values: NDArray[np.floating]) -> bool:
+    return bool(np.all(values[1:] >= values[:-1]))
 
 
 def _time_axis(column: Channel) -> Channel:

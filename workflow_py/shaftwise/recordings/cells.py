@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from zipfile import ZipFile
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.spelling import decimal_mark, number_text
 
 LARGEST_TABLE_BYTES = 500_000_000
+MOST_WORKSHEET_CELLS = 10_000_000
 HEADER_WITHIN_ROWS = 100
 SEPARATORS = ",;\t|"
 WORKBOOKS = {".xlsx", ".xlsm"}
@@ -84,7 +86,8 @@ def _table(path: Path, rows: list[Row], *, separator: str | None) -> Cells:
         kept.append((row, cells))
     if problems:
         raise ShaftwiseError(listed(problems))
-    texts = {cell for _, cells in kept[:1000] for cell in cells[:100]}
+    marked = (cell for _, cells in kept for cell in cells if "." in cell or "," in cell)
+    texts = set(islice(marked, 2000))
     # Spreadsheets turn to other separators where the comma is the decimal mark.
     points = separator in {",", None} and not any("," in t and t[-1].isdigit() for t in texts)
     mark = decimal_mark(texts, usual="." if points else None)
@@ -123,20 +126,27 @@ def _worksheets(path: Path) -> Iterator[tuple[str, Iterator[Row]]]:
     import openpyxl
 
     stream = io.BytesIO(path.read_bytes())
+    too_large = ShaftwiseError(f"{path} is too large a workbook. Save the table as CSV.")
     try:
+        if sum(part.file_size for part in ZipFile(stream).infolist()) > LARGEST_TABLE_BYTES:
+            raise too_large
         with warnings.catch_warnings(action="ignore"):  # About styles and validation lists.
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            sheets = {}
-            for sheet in book.worksheets:
-                if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # Some writers state too few rows.
-                    sheets[sheet.title] = [[_text(value) for value in row] for row in sheet.values]
+            book = openpyxl.load_workbook(stream, data_only=True)
+    except ShaftwiseError:
+        raise
     except Exception as error:  # A damaged workbook fails in its zip, XML or cell layer.
         raise ShaftwiseError(
             f"{path} can't be read as a workbook ({error}). Save it again as xlsx or CSV."
         ) from None
-    for title, rows in sheets.items():
-        yield title, enumerate(rows, 1)
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        if sheet.max_row * sheet.max_column > MOST_WORKSHEET_CELLS:
+            raise too_large
+        rows = [[_text(value) for value in row] for row in sheet.values]
+        # A cell that is merged down several rows is stored only in the first.
+        for merged in sheet.merged_cells.ranges:
+            for row in rows[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
+        yield sheet.title, enumerate(rows, 1)
 
 
 def _text(value: object) -> str:

@@ -69,11 +69,11 @@ class Channel:
 
 
 def as_samples(values: NDArray[np.generic]) -> NDArray[np.floating]:
-    """Contiguous native floats, as wide as the values need. Complex values give their size."""
+    """Native floats, as wide as the values need. Complex values give their size."""
     if values.dtype.kind == "c":
         values = np.abs(values)
     single = values.dtype.itemsize <= (4 if values.dtype.kind == "f" else 2)
-    return np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
+    return np.asarray(values, dtype=np.float32 if single else np.float64)
 
 
 def without_empty_end(values: NDArray[np.floating]) -> NDArray[np.floating]:

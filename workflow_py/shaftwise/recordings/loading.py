@@ -161,11 +161,12 @@ def _recording(
         raise ShaftwiseError(f"{called} is named as the tach too. Name a channel for each.")
     if channel.is_axis:
         raise ShaftwiseError(f"{called} rises like a time or a row number. Name another channel.")
-    _check_usable(channel, called)
+    samples = _usable_samples(channel, called)
     rate = _settled_rate(channel, rate, called)
+    tach_samples = None
     if tach:
         tach_called = f'{path}, tach "{tach.name}"'
-        _check_usable(tach, tach_called)
+        tach_samples = _usable_samples(tach, tach_called)
         if tach_kind != "pulse_times" and len(tach.samples) != len(channel.samples):
             raise ShaftwiseError(
                 f"{tach_called} has {len(tach.samples)} samples and the channel has "
@@ -173,17 +174,20 @@ def _recording(
             )
     return Recording(
         name=called,
-        samples=channel.samples,
+        samples=samples,
         rate=rate,
         unit=channel.unit,
-        tach=tach.samples if tach else None,
+        tach=tach_samples,
         tach_kind=tach_kind,
     )
 
 
-def _check_usable(channel: Channel, called: str) -> None:
-    if refusal := channel.problem:
-        raise ShaftwiseError(f"{called} {refusal}")
+def _usable_samples(channel: Channel, called: str) -> NDArray[np.floating]:
+    # A matrix's columns stay views until one is wanted.
+    channel = replace(channel, samples=np.ascontiguousarray(channel.samples))
+    if problem := channel.problem:
+        raise ShaftwiseError(f"{called} {problem}")
+    return channel.samples
 
 
 def _settled_rate(channel: Channel, stated: float | None, called: str) -> float:

@@ -31,7 +31,7 @@ def sample_problems(x: NDArray[np.floating]) -> list[str]:
     """The quality problems of finite samples, whose rate need not be known."""
     low, high = float(x.min()), float(x.max())
     if low == high:
-        return [f"dead: every sample is {low:g}"]
+        return [f"dead: every sample is {low + 0.0:g}"]
     if len(x) > 16 * FEWEST_LEVELS and len(np.unique(x[:256])) < FEWEST_LEVELS:
         levels = len(np.unique(x))
         if levels < FEWEST_LEVELS:

@@ -17,7 +17,6 @@ from shaftwise.recordings.cells import listed, read_cells
 from shaftwise.recordings.columns import FORMULA, Parser, category_parser, meanings
 from shaftwise.recordings.dates import day_comes_first, parse_date
 from shaftwise.recordings.download import check_source
-from shaftwise.recordings.sheet_marks import is_sheet as is_sheet
 from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.recordings.sheet_row import COLUMNS
 from shaftwise.recordings.sheet_row import SheetRow as SheetRow

@@ -22,6 +22,8 @@ def sheet_column(header: str) -> str:
     'rate_hz'
     """
     name = column_name(header) or header
+    if (bare := column_name(re.split(r"[(\[（]", header)[0])) in {"speed", "load", "level"}:
+        return bare
     return _OTHER_NAMES.get(name, name)
 
 

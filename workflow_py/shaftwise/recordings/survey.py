@@ -49,7 +49,7 @@ def survey(paths: Iterable[Path]) -> Iterator[FileFacts]:
             continue
         facts = []
         for channel in channels:
-            x, rms, peak = channel.samples, None, None
+            x, rms, peak = np.ascontiguousarray(channel.samples), None, None
             if refusal := channel.problem:
                 problems = [f"unusable: it {refusal}"]
             else:

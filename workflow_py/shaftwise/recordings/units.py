@@ -42,10 +42,12 @@ def is_unit(text: str) -> bool:
 def split_unit(header: str) -> tuple[str, str | None]:
     """A header's name, and the unit in brackets after it.
 
-    >>> split_unit("Time (ms)"), split_unit("Motor (drive end)")
-    (('Time', 'ms'), ('Motor (drive end)', None))
+    >>> split_unit("Time (ms)"), split_unit("Motor (drive end)"), split_unit("acc[0]")
+    (('Time', 'ms'), ('Motor (drive end)', None), ('acc[0]', None))
     """
     found = re.fullmatch(r"(.+?)([(\[（/])([^()\[\]（）]+)[)\]）]?", header)
-    if found and (found[2] == "[" or usual_unit(found[3]) in _KNOWN):
+    # Square brackets hold a unit, however unusual, unless they hold an index.
+    bracketed = found and found[2] == "[" and header.endswith("]") and not found[3].isdigit()
+    if found and (bracketed or usual_unit(found[3]) in _KNOWN):
         return found[1].strip(), found[3].strip()
     return header, None
