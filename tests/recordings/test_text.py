@@ -86,6 +86,23 @@ def test_numbered_columns_are_no_sample(saved):
     assert read(saved("0,1\n" + "1.5,2.5\n" * 9), channel=1, rate=1).samples.tolist() == [2.5] * 9
 
 
+def test_a_lone_zero_above_an_offset_signal_is_its_header(saved):
+    body = "".join(f"{x}\n" for x in X + 9.81)
+    np.testing.assert_array_equal(read(saved("0\n" + body), rate=1).samples, X + 9.81)
+
+
+def test_names_with_spaces_stay_over_their_columns(saved):
+    body = "".join(f"{x:12}{-x:12}\n" for x in X)
+    recording = read(saved("   Acc X [g]   Acc Y [g]\n" + body), channel="acc y", rate=1)
+    np.testing.assert_array_equal(recording.samples, -X)
+    assert [c.name for c in read_channels(saved("Acc X Acc Y\n" + body))] == ["1", "2"]
+
+
+def test_a_rising_frequency_beside_time_is_a_run_up(saved):
+    text = "t,frequency,x\n" + "".join(f"{i / 8000},{10 + i / 9},{x}\n" for i, x in enumerate(X))
+    assert read(saved(text), channel="x").rate == 8000
+
+
 def test_zip_and_gzip(saved, tmp_path):
     with zipfile.ZipFile(tmp_path / "x.ZIP", "w") as archive:
         archive.writestr("x.csv", CLEAN)
@@ -111,6 +128,7 @@ REFUSED = {
     "line 52 has more than": with_line(50, "0.00625,1,5"),
     "unevenly sampled.*sample 50": with_line(50, ""),
     '"Total"': CLEAN + "Total,3.2\n",
+    "is a spectrum": "Frequency (CPM),Amplitude\n" + BODY,
     "spectrum": "Frequency (Hz),Amplitude\n" + BODY,
     '2 channels: "a" and "b"': "t,a,b\n" + BODY.replace("\n", ",1.5\n"),
     "no sample rate": BODY,

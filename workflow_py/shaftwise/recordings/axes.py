@@ -18,7 +18,7 @@ _TIME_NAME = re.compile(
     r"(?:_(?:in_)?(\w+))?"
 )
 _FREQUENCY_NAME = re.compile(
-    r"(?:f|freq|frequency|frequencies|frequenz|hz|order|orders|频率)(_k?hz)?"
+    r"(?:freq|frequency|frequencies|frequenz|频率)(_\w+)?|f|f_hz|hz|orders?"
 )
 _COUNTER_NAME = re.compile(r"(?:i|n|no|nr|idx|index|row|samples?|sample_\w+|unnamed_0)")
 # A bare "time" is in seconds only if that gives a rate that vibration is recorded at.
@@ -82,7 +82,11 @@ def _as_axis(column: Channel, place: int, columns: list[Channel]) -> Channel | N
         return None
     unit = usual_unit(column.unit or "")
     if _FREQUENCY_NAME.fullmatch(name) or (place == 0 and unit in {"hz", "khz"}):
-        return replace(column, refusal=SPECTRUM)
+        # Beside a time column, it is the speed of a run-up.
+        timed = any(
+            is_time_name(other.name) and len(other.samples) == len(values) for other in columns
+        )
+        return None if timed else replace(column, refusal=SPECTRUM)
     if place == 0 and unit in SECONDS:
         return _time_axis(column)
     leads = place == 0 and len(values) >= 16

@@ -12,7 +12,8 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.axes import with_axes
 from shaftwise.recordings.channel import Channel, without_empty_end
 from shaftwise.recordings.formats.arrays import MOST_CHANNELS
-from shaftwise.recordings.formats.text_layout import SPACES, Column, Layout, find_layout
+from shaftwise.recordings.formats.text_header import SPACES
+from shaftwise.recordings.formats.text_layout import Column, Layout, find_layout
 
 LARGEST_TEXT_BYTES = 8_000_000_000
 _HEAD_BYTES = 1 << 16

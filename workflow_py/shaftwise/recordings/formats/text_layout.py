@@ -1,6 +1,5 @@
 """What the first lines of a delimited text file say about the rest."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -8,22 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.recordings.axes import RATE_NAME, is_time_name
 from shaftwise.recordings.channel import Rate
-from shaftwise.recordings.spelling import MISSING, column_name, readings
-from shaftwise.recordings.units import is_unit, split_unit
+from shaftwise.recordings.formats.text_header import (
+    SPACES,
+    header_cells,
+    headings,
+    split,
+    stated_rate,
+)
+from shaftwise.recordings.spelling import MISSING, readings
+from shaftwise.recordings.units import split_unit
 
-SPACES = " "
-"""As a separator: any run of spaces."""
 _SAMPLE_LINES = 40
 _DATE = re.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}")
 _NUMBER_LIKE = re.compile(r"[(+−-]?[.,]?\d")
 _NUMBER = re.compile(r"(?!\d+\.\d\d?\.)[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
-_SETTING = re.compile(r".*(:|[:=]\s+\S.*|=.*|[,\t]\s*\d.*)")
-_NAMED_NUMBER = re.compile(
-    r'\W*([^\W\d][^\d:=,;\t]{1,40}?)[\s:=,;"]+(\d[\d.,]*(?:[eE]\+?\d+)?)\W*?([a-zA-Z/]*)\W*'
-)
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -51,14 +50,6 @@ class Layout:
     """As stated in the preamble."""
 
 
-def split(line: str, separator: str) -> list[str]:
-    """The trimmed cells of one line."""
-    if separator == SPACES:
-        return [cell.strip('"') for cell in re.findall(r'"[^"]*"|\S+(?: [(\[]\S+[)\]])?', line)]
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
-
-
 def find_layout(lines: list[str], path: Path) -> Layout:
     """Work out the layout from the last of these lines, which lie beyond any preamble."""
     late = [line for line in lines[-10 * _SAMPLE_LINES :] if re.search(r"\d", line)]
@@ -74,11 +65,12 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     width = Counter(map(len, rows)).most_common(1)[0][0]
     by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
     numeric = [i for i, cells in enumerate(by_column) if _mostly(_NUMBER.fullmatch, cells)]
-    start = _first_sample(lines, separator, numeric, rows[-1], path)
-    above = [cells for line in lines[:start] if any(cells := split(line, separator))]
+    start = _first_sample(lines, separator, numeric, rows, path)
+    above = [header_cells(line, separator, width) for line in lines[:start]]
+    above = [cells for cells in above if any(cells)]
     first = split(lines[start], separator)
     filled = max(i + 1 for i, cell in enumerate(first) if cell or i in numeric)
-    names, units = _headings(above, filled)
+    names, units = headings(above, filled)
     columns = []
     for i in range(max(width, len(first))):
         name, unit = split_unit(names[i] if i < len(names) and names[i] else str(i + 1))
@@ -92,7 +84,7 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     comma = _has_decimal_comma([by_column[i] for i in numeric], path)
     if separator == "," and above:
         _check_not_split_at_decimals(above[-1], first, path)
-    return Layout(separator, comma, start, columns, _stated_rate(lines[:start]))
+    return Layout(separator, comma, start, columns, stated_rate(lines[:start]))
 
 
 def _separator(sample: list[str], lines: list[str], path: Path) -> str:
@@ -131,7 +123,7 @@ def _mostly(matches: Callable[[str], object], cells: Sequence[str]) -> bool:
 
 
 def _first_sample(
-    lines: list[str], separator: str, numeric: list[int], late: list[str], path: Path
+    lines: list[str], separator: str, numeric: list[int], late: list[list[str]], path: Path
 ) -> int:
     """Where the data starts. Damaged first samples count, so as to be reported and not dropped."""
     damaged_since = None
@@ -142,7 +134,9 @@ def _first_sample(
             continue
         plain = [bool(_NUMBER.fullmatch(value)) for value in values]
         spoilt = [_is_spoilt(value, beside_number=any(plain)) for value in values]
-        if _numbers_the_columns(cells, late) or not (all(spoilt) or (plain[0] and len(late) > 2)):
+        if _numbers_the_columns(cells, late) or not (
+            all(spoilt) or (plain[0] and len(late[0]) > 2)
+        ):
             damaged_since = None
         elif all(plain):
             return at if damaged_since is None else damaged_since
@@ -160,38 +154,15 @@ def _is_spoilt(cell: str, *, beside_number: bool) -> bool:
     return bool(re.search(r"\d", cell)) and (beside_number or not re.search(r"[^\W\deE]", cell))
 
 
-def _numbers_the_columns(cells: list[str], late: list[str]) -> bool:
+def _numbers_the_columns(cells: list[str], late: list[list[str]]) -> bool:
     """Whether a line is a header such as 0,1,2, which pandas writes above an unnamed array."""
+    if all(row[-1].lstrip("-").isdigit() for row in late):
+        return False
+    if cells == ["0"]:  # A signal that keeps to one side of zero doesn't start there.
+        return len({row[0].startswith("-") for row in late}) == 1 and len(late) > 20
     given = cells[1:] if not cells[0] else cells
     counts = any(given == [str(start + i) for i in range(len(given))] for start in (0, 1))
-    return counts and len(cells) > 1 and not late[-1].lstrip("-").isdigit()
-
-
-def _headings(above: list[list[str]], width: int) -> tuple[list[str], list[str]]:
-    """The row of names and the row of units, where there are such rows just above the data."""
-    rows: list[list[str]] = []
-    for first, *others in reversed(above[-2:]):
-        cells = others if first in {"#", "%"} else [first.lstrip("#% "), *others]
-        given = sum(map(bool, cells))
-        if len(cells) < width or (given > 1 if width == 1 else given < 2 and rows):
-            break
-        if _SETTING.fullmatch(first) or RATE_NAME.fullmatch(column_name(first)):
-            break
-        rows.append(cells)
-    if not rows:
-        return [], []
-    last = [cell for cell in rows[0] if cell.strip("-")]
-    if len(rows) > 1 and (
-        not last
-        or 2 * sum(map(is_unit, last)) > len(last)
-        or (_names_time(rows[1]) and not _names_time(rows[0]))
-    ):
-        return rows[1], rows[0]
-    return rows[0], []
-
-
-def _names_time(cells: list[str]) -> bool:
-    return any(is_time_name(split_unit(cell)[0]) for cell in cells)
+    return counts and len(cells) > 1
 
 
 def _has_decimal_comma(columns: list[tuple[str, ...]], path: Path) -> bool:
@@ -218,16 +189,3 @@ def _check_not_split_at_decimals(last_above: list[str], first: list[str], path: 
             f"{path} has twice as many columns as names, so its commas seem to be both separators "
             "and decimal marks. Export it with semicolons, or with decimal points."
         )
-
-
-def _stated_rate(preamble: list[str]) -> Rate | None:
-    scales = {"": 1.0, "hz": 1.0, "s/s": 1.0, "sps": 1.0, "khz": 1e3, "ks/s": 1e3}
-    rates = set()
-    for line in preamble:
-        found = _NAMED_NUMBER.fullmatch(line.strip(" ,;\t\r")[:100])
-        if found and (name := RATE_NAME.fullmatch(column_name(found[1]))):
-            scale = scales.get(found[3].lower() or name[1] or "")
-            values = set(readings(found[2].rstrip(",")).values())
-            if scale and len(values) == 1 and min(values) > 0:
-                rates.add(values.pop() * scale)
-    return Rate(rates.pop()) if len(rates) == 1 else None
