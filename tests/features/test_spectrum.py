@@ -21,12 +21,14 @@ def test_levels_match_a_periodogram_whatever_the_gain_and_offset():
     assert list(found) == ["50_hz", "150_hz", "250_hz", "350_hz"]
     for row, (a, b) in zip(np.column_stack(list(found.values())), bounds, strict=True):
         power = scipy.signal.periodogram(x[a:b], window=np.hanning(b - a))[1][1:]
-        expected = 10 * np.log10(power.reshape(4, -1).mean(axis=1))
-        np.testing.assert_allclose(row, expected - expected.mean(), atol=1e-9)
+        expected = 10 * np.log10(power).reshape(4, -1).mean(axis=1)
+        np.testing.assert_allclose(row, expected - expected.mean(), atol=1e-7)
 
 
 def test_a_silent_window_is_flat():
-    assert not np.any(list(levels(np.zeros(64, np.float32), [[0, 64]], 4).values()))
+    np.testing.assert_allclose(
+        list(levels(np.zeros(64, np.float32), [[0, 64]], 4).values()), 0, atol=1e-9
+    )
 
 
 def test_too_short_a_window_is_refused():

@@ -9,18 +9,20 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
 
 SAMPLES_AT_ONCE = 1 << 16
-DEPTH = 1e-15
-"""No band counts as weaker than this share of a window's strongest."""
+DEPTH = 1e-12
+"""No line counts as weaker than this share of a window's strongest."""
 
 
 class SpectrumFeatures(FeatureSet):
-    """Each band's mean power in dB, less the mean of that over the bands, named by its centre.
+    """The mean level in dB of each band's lines, less the mean over the bands.
 
     A fault rings the structure's resonances, which stay where they are when speed or load
-    changes. Leaving out the overall level also makes the features free of the sensor's gain.
+    changes, while tones move from band to band. A mean of levels, unlike one of powers, is little
+    swayed by a tone. Leaving out the overall level makes the features free of the sensor's gain.
+    Each is named by its band's centre.
     """
 
-    bands: int = Field(default=128, ge=2, le=4096)
+    bands: int = Field(default=64, ge=2, le=4096)
 
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
         starts, lengths = windows.bounds[:, 0], np.diff(windows.bounds).ravel()
@@ -29,23 +31,23 @@ class SpectrumFeatures(FeatureSet):
                 f"a window of {lengths.min()} samples can't fill {self.bands} bands. "
                 f"Lengthen the window, or give the spectrum {lengths.min() // 2} bands or fewer."
             )
-        powers = np.empty((len(starts), self.bands))
+        levels = np.empty((len(starts), self.bands))
         for length in np.unique(lengths):
             every = sliding_window_view(windows.recording.samples, length)
             rows, size = np.flatnonzero(lengths == length), max(1, SAMPLES_AT_ONCE // length)
             taper = np.hanning(length)
             for some in np.split(rows, range(size, len(rows), size)):
-                powers[some] = self._powers(every[starts[some]].astype(float, copy=False), taper)
-        floor = DEPTH * powers.max(axis=1, keepdims=True) + np.finfo(float).tiny
-        levels = 10 * np.log10(powers + floor)
+                levels[some] = self._levels(every[starts[some]].astype(float, copy=False), taper)
         levels -= levels.mean(axis=1, keepdims=True)
         centres = (np.arange(self.bands) + 0.5) * windows.recording.rate / (2 * self.bands)
         return {f"{hz:.5g}_hz": column for hz, column in zip(centres, levels.T, strict=True)}
 
-    def _powers(self, rows: NDArray[np.float64], taper: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _levels(self, rows: NDArray[np.float64], taper: NDArray[np.float64]) -> NDArray[np.float64]:
         """Overwrites ``rows``."""
         rows -= rows.mean(axis=1, keepdims=True)
         rows *= taper
-        parts = np.fft.rfft(rows)[:, 1:].view(float)
-        edges = 2 * (np.arange(self.bands + 1) * (len(taper) // 2) // self.bands)
-        return np.add.reduceat(parts * parts, edges[:-1], axis=1) / np.diff(edges)
+        lines = np.abs(np.fft.rfft(rows)[:, 1:])
+        lines += DEPTH * lines.max(axis=1, keepdims=True) + np.finfo(float).tiny
+        edges = np.arange(self.bands + 1) * lines.shape[1] // self.bands
+        nepers = np.add.reduceat(np.log(lines), edges[:-1], axis=1) / np.diff(edges)
+        return 20 / np.log(10) * nepers
