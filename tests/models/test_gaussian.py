@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import scipy.io
+from sklearn.covariance import ledoit_wolf
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from shaftwise import ShaftwiseError
-from shaftwise.models.gaussian import GaussianClassifier
+from shaftwise.models.gaussian import GaussianClassifier, _shrunk_covariance
 
 
 def machine(seed, rows=600):
@@ -60,3 +62,8 @@ def test_it_beats_the_paper_on_the_authors_gearbox(mirror):
 @parametrize_with_checks([GaussianClassifier()])
 def test_it_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
+
+
+def test_the_shrinkage_is_ledoit_and_wolfs():
+    X = scale(np.random.default_rng(0).standard_normal((30, 8)).cumsum(axis=1))
+    np.testing.assert_allclose(_shrunk_covariance(3 * X), 9 * ledoit_wolf(X)[0])

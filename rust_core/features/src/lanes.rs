@@ -1,9 +1,24 @@
 //! Sums that the compiler can turn into vector instructions.
 //!
 //! Each of a fixed number of lanes has its own totals, so the result is the same on every
-//! processor. Call these inside `pulp::Arch::dispatch`.
+//! processor. Call these inside `vectorised`.
 
 const LANES: usize = 4;
+
+/// Runs `work`, an `#[inline(always)]` closure, with the widest instructions that the processor has.
+///
+/// pulp's own entry for closures goes through a shim that isn't inlined once they are large.
+pub fn vectorised(work: impl FnMut()) {
+    struct Work<F>(F);
+    impl<F: FnMut()> pulp::WithSimd for Work<F> {
+        type Output = ();
+        #[inline(always)]
+        fn with_simd<S: pulp::Simd>(mut self, _: S) {
+            (self.0)();
+        }
+    }
+    pulp::Arch::new().dispatch(Work(work));
+}
 
 /// Folds `term(index, value)` over each lane of `chunks`, for `K` quantities at once.
 #[inline(always)]

@@ -14,7 +14,6 @@ use crate::{lanes, sharing};
 
 /// The wavelet is cut off this many scales from its centre.
 const REACH: f64 = 5.0;
-const LONGEST_WHOLE_FFT: usize = 6144;
 /// Pieces that share the cost of building each wavelet, and still fit in the cache together.
 pub(crate) const PIECES_AT_ONCE: usize = 24;
 
@@ -48,13 +47,7 @@ impl<'a> Transform<'a> {
         let longest = windows.iter().map(|x| x.len()).max().unwrap_or(0);
         let widest = wavelet.scales.iter().copied().fold(0.0, f64::max);
         let reach = ((REACH * widest) as usize).min(longest.saturating_sub(1));
-        let whole = fast_length(longest + reach);
-        let (size, step) = if whole <= LONGEST_WHOLE_FFT.max(8 * reach) {
-            (whole, longest.max(1))
-        } else {
-            let size = fast_length((8 * reach).max(2048));
-            (size, size - 2 * reach)
-        };
+        let (size, step) = cheapest_layout(windows.len(), longest, reach);
         let pieces = windows.iter().enumerate().flat_map(|(window, x)| {
             (0..x.len()).step_by(step).map(move |start| Piece {
                 window,
@@ -164,25 +157,30 @@ impl<'a> Transform<'a> {
         }
         let (width, share) = (rows.len() / count, 2 * count.div_ceil(2 * threads.max(1)));
         let jobs = rows.chunks_mut(share * width).enumerate().collect();
-        sharing::for_each(jobs, threads, pulp::Arch::new, |arch, (job, rows)| {
-            let scales = job * share..count.min((job + 1) * share);
-            arch.dispatch(
-                #[inline(always)]
-                || {
-                    self.sweep(
-                        &self.pieces,
-                        scales.clone(),
-                        |_, _| true,
-                        #[inline(always)]
-                        |scale, piece, coefficients| {
-                            let start = (scale - scales.start) * width;
-                            let end = rows.len().min(start + 2 * width);
-                            visit(&mut rows[start..end], piece, coefficients);
-                        },
-                    );
-                },
-            );
-        });
+        sharing::for_each(
+            jobs,
+            threads,
+            || (),
+            |(), (job, rows)| {
+                let scales = job * share..count.min((job + 1) * share);
+                lanes::vectorised(
+                    #[inline(always)]
+                    || {
+                        self.sweep(
+                            &self.pieces,
+                            scales.clone(),
+                            |_, _| true,
+                            #[inline(always)]
+                            |scale, piece, coefficients| {
+                                let start = (scale - scales.start) * width;
+                                let end = rows.len().min(start + 2 * width);
+                                visit(&mut rows[start..end], piece, coefficients);
+                            },
+                        );
+                    },
+                );
+            },
+        );
     }
 }
 
@@ -202,6 +200,22 @@ pub fn transform(x: &[f64], wavelet: Morlet<'_>, threads: usize, rows: &mut [f64
             }
         },
     );
+}
+
+/// The FFT's size, and the length of the pieces, that take the fewest operations in all.
+fn cheapest_layout(windows: usize, longest: usize, reach: usize) -> (usize, usize) {
+    let whole = (fast_length(longest + reach), longest.max(1));
+    let first = fast_length((3 * reach).max(256));
+    let sizes = std::iter::successors(Some(first), |size| Some(fast_length(size + 1)));
+    let cut = sizes
+        .take_while(|&size| size < whole.0)
+        .map(|size| (size, size - 2 * reach));
+    let cost = |&(size, step): &(usize, usize)| {
+        let pieces = windows * longest.div_ceil(step);
+        // Each batch of pieces also transforms the wavelet.
+        (pieces + pieces.div_ceil(PIECES_AT_ONCE)) * size * size.ilog2() as usize
+    };
+    cut.chain([whole]).min_by_key(cost).unwrap_or(whole)
 }
 
 /// The least length from `least` up that is a power of two times 1, 3, 5 or 9.

@@ -22,7 +22,6 @@ pub fn window_statistics<T: Copy + Into<f64> + Sync>(
     let mut jobs: Vec<_> = windows.iter().zip(rows).collect();
     // Windows of a number of turns differ in length; each length is then planned only once.
     jobs.sort_by_key(|(window, _)| window.len());
-    let arch = pulp::Arch::new();
     sharing::for_each(
         jobs,
         threads,
@@ -30,7 +29,7 @@ pub fn window_statistics<T: Copy + Into<f64> + Sync>(
         |kept, (window, row)| {
             kept.take_if(|space| space.samples.len() != window.len());
             let space = kept.get_or_insert_with(|| Workspace::new(window.len()));
-            arch.dispatch(
+            lanes::vectorised(
                 #[inline(always)]
                 || space.describe(window, rate, row),
             );

@@ -80,12 +80,12 @@ pub fn transients(windows: &[&[f64]], wavelet: Morlet<'_>, threads: usize, mut o
         sharing::for_each(
             jobs.collect(),
             threads,
-            pulp::Arch::new,
-            |arch, (pieces, own)| {
+            || (),
+            |(), (pieces, own)| {
                 let pair =
                     |scale: usize, window: usize| [0, 1].map(|k| thresholds[window][scale + k]);
                 let weight = |scale: usize| wavelet.scales.get(scale).map_or(0.0, |a| a.powf(-1.5));
-                arch.dispatch(
+                lanes::vectorised(
                     #[inline(always)]
                     || {
                         transform.sweep(

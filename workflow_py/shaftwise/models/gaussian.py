@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -125,17 +126,19 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _means(scores: NDArray[np.float64], cells: NDArray[np.int64]) -> NDArray[np.float64]:
-    totals = np.column_stack([np.bincount(cells, column) for column in scores.T])
-    return totals / np.bincount(cells)[:, None]
+    members = csr_array((1 / np.bincount(cells)[cells], (cells, np.arange(len(cells)))))
+    return members @ scores
 
 
 def _shrunk_covariance(residuals: NDArray[np.float64]) -> NDArray[np.float64]:
     """Shrunk towards its diagonal by Ledoit and Wolf's rule (2004)."""
-    from sklearn.covariance import ledoit_wolf_shrinkage
-
-    # The floor is for a feature that doesn't vary within the classes.
-    spread = residuals.std(axis=0).clip(1e-6)
-    shrinkage = ledoit_wolf_shrinkage(residuals / spread, assume_centered=True)
-    shrinkage = max(shrinkage, LEAST_SHRINKAGE)
-    covariance = (1 - shrinkage) * residuals.T @ residuals / len(residuals)
-    return covariance + np.diag(shrinkage * spread**2)
+    rows, width = residuals.shape
+    covariance = residuals.T @ residuals / rows
+    variances = covariance.diagonal().clip(1e-12)  # For a feature that is constant in each class.
+    # The rule, from the product above; scikit-learn's function would form two more as large.
+    correlation = covariance / np.sqrt(np.outer(variances, variances))
+    lengths = np.einsum("ij,ij,j->i", residuals, residuals, 1 / variances)
+    uncertainty = (np.mean(lengths**2) - np.sum(correlation**2)) / rows
+    distance = np.sum((correlation - np.eye(width)) ** 2)
+    shrinkage = max(uncertainty / distance if uncertainty < distance else 1, LEAST_SHRINKAGE)
+    return (1 - shrinkage) * covariance + np.diag(shrinkage * variances)

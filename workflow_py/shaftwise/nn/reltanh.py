@@ -74,33 +74,46 @@ def bounded(thresholds: Tensor, rule: Rule) -> Tensor:
     The authors clip. Under the true gradient a value is mirrored at its bound, because a λ+ that
     was once clipped to 0 would stay there.
     """
+    if rule == "gradient":
+        return _mirrored(thresholds)[0]
     lower, upper = thresholds.unbind(-1)
-    if rule == "authors":
-        return torch.stack([lower.clamp_max(HIGHEST_LOWER), upper.clamp(0, HIGHEST_UPPER)], -1)
-    lower = torch.where(lower <= HIGHEST_LOWER, lower, 2 * HIGHEST_LOWER - lower)
-    upper = upper.remainder(2 * HIGHEST_UPPER)
-    upper = torch.where(upper <= HIGHEST_UPPER, upper, 2 * HIGHEST_UPPER - upper)
-    return torch.stack([lower, upper], -1)
+    return torch.stack([lower.clamp_max(HIGHEST_LOWER), upper.clamp(0, HIGHEST_UPPER)], -1)
+
+
+def _mirrored(thresholds: Tensor) -> tuple[Tensor, Tensor]:
+    """The thresholds within their bounds, and which of them now move the other way."""
+    lower, upper = thresholds.unbind(-1)
+    wrapped = torch.stack([lower, upper.remainder(2 * HIGHEST_UPPER)], -1)
+    highest = thresholds.new_tensor([HIGHEST_LOWER, HIGHEST_UPPER])
+    flipped = wrapped > highest
+    return torch.where(flipped, highest + highest - wrapped, wrapped), flipped
 
 
 class _ReLTanhFunction(torch.autograd.Function):
-    """Keeps only its input for the backward pass, where plain autograd would keep five tensors."""
+    """The gradients in closed form, which takes about half the passes of plain autograd."""
 
     generate_vmap_rule = True
 
     @staticmethod
-    def forward(x: Tensor, thresholds: Tensor, rule: Rule) -> Tensor:
-        return reltanh(x, *thresholds.to(x.dtype))[0]
+    def forward(x: Tensor, unbounded: Tensor, rule: Rule) -> tuple[Tensor, ...]:
+        thresholds, flipped = _mirrored(unbounded)
+        return *reltanh(x, *thresholds.to(x.dtype).unbind()), thresholds, flipped
 
     @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor, Rule], output: Tensor) -> None:
-        x, thresholds, ctx.rule = inputs
-        ctx.save_for_backward(x, thresholds)
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
+        x, unbounded, ctx.rule = inputs
+        ctx.mark_non_differentiable(*output[1:])
+        ctx.set_materialize_grads(False)
+        ctx.save_for_backward(x, unbounded, *output[1:])
 
     @staticmethod
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, None]:
-        x, thresholds = ctx.saved_tensors
-        _, slope, beyond = reltanh(x, *thresholds.to(x.dtype))
+    def backward(ctx: Any, upstream: Tensor | None, *_: None) -> tuple[Tensor | None, ...]:
+        if upstream is None:
+            return None, None, None
+        x, unbounded, *found = ctx.saved_tensors
+        if torch.is_grad_enabled():  # A second derivative needs these as functions of the inputs.
+            found = list(_ReLTanhFunction.forward(x, unbounded, ctx.rule)[1:])
+        slope, beyond, thresholds, flipped = found
         # Sums over a whole batch would overflow in half precision.
         wide = torch.promote_types(x.dtype, torch.float32)
         pulls, beyond = upstream.to(wide), beyond.to(wide)
@@ -109,7 +122,7 @@ class _ReLTanhFunction(torch.autograd.Function):
             gradients = -authors_steps(batch * pulls, x.to(wide), beyond)
         else:
             gradients = threshold_gradients(pulls, beyond, thresholds)
-        return upstream * slope, gradients.to(thresholds.dtype), None
+        return upstream * slope, torch.where(flipped, -gradients, gradients), None
 
 
 class ReLTanh(torch.nn.Module):
@@ -164,16 +177,14 @@ class ReLTanh(torch.nn.Module):
         return bounded(self._unbounded(), self.rule)
 
     def _unbounded(self) -> Tensor:
-        lower, upper = self.offsets
-        return torch.stack([lower + HIGHEST_LOWER, upper])
+        return self.offsets + self.offsets.new_tensor([HIGHEST_LOWER, 0])
 
     def forward(self, x: Tensor) -> Tensor:
         if self.rule == "authors":
             # The authors clip after each update, which a module can only do before its next use.
             self.offsets.data.add_((self.thresholds - self._unbounded()).detach())
-        thresholds = self._unbounded() if self.rule == "authors" else self.thresholds
-        x = x if x.is_floating_point() else x.to(thresholds.dtype)
-        return _ReLTanhFunction.apply(x, thresholds, self.rule)
+        x = x if x.is_floating_point() else x.to(self.offsets.dtype)
+        return _ReLTanhFunction.apply(x, self._unbounded(), self.rule)[0]
 
     def extra_repr(self) -> str:
         return f"rule={self.rule!r}"

@@ -1,0 +1,154 @@
+"""The stacked autoencoder and ReLTanh, beside plain torch."""
+
+import warnings
+from itertools import pairwise
+from typing import get_args
+
+import numpy as np
+import torch
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from timing import Case
+from torch import nn
+
+import shaftwise as sw
+from shaftwise.models.sae.recipe import RECIPES, ActivationName
+from shaftwise.models.sae.training import train
+from shaftwise.nn import ReLTanh
+
+PAPER = RECIPES["paper"]
+
+
+class PlainReLTanh(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.lower, self.upper = nn.Parameter(torch.tensor(-1.75)), nn.Parameter(torch.tensor(0.25))
+
+    def forward(self, x):
+        inner = x.clamp(self.lower.clamp(max=-1.5), self.upper.clamp(0, 0.5))
+        level = inner.tanh()
+        return level + (1 - level * level) * (x - inner)
+
+
+class PlainSwish(nn.Module):
+    def forward(self, x):
+        return nn.functional.silu(10 * x) / 10
+
+
+class PlainHexpo(nn.Module):
+    def forward(self, x):
+        return torch.where(x >= 0, -10 * torch.expm1(x / -10), torch.expm1(x / 20))
+
+
+PLAIN = {
+    "reltanh": PlainReLTanh,
+    "elu": nn.ELU,
+    "softplus": nn.Softplus,
+    "leaky_relu": nn.LeakyReLU,
+    "hexpo": PlainHexpo,
+    "swish": PlainSwish,
+    "relu": nn.ReLU,
+    "tanh": nn.Tanh,
+}
+
+
+def simulated(rows, features, classes):
+    generator = np.random.default_rng(0)
+    y = generator.integers(classes, size=rows)
+    centres = generator.standard_normal((classes, features))
+    return centres[y] + generator.standard_normal((rows, features)), y
+
+
+def plain_training(lesson):
+    """The same start and batches, in an ordinary loop. Returns the first layer's weights."""
+    generator, layers = np.random.default_rng(lesson.seed), []
+    for inputs, units in pairwise(lesson.widths):
+        linear, limit = nn.Linear(inputs, units), np.sqrt(6 / (inputs + units))
+        drawn = generator.uniform(-limit, limit, (inputs, units))
+        linear.weight.data.copy_(torch.from_numpy(drawn.T))
+        linear.bias.data.zero_()
+        layers += [linear, PLAIN[lesson.activation.name]()]
+    network, tuning = nn.Sequential(*layers[:-1]), lesson.recipe.tuning
+    optimiser = torch.optim.SGD(network.parameters(), tuning.learning_rate, tuning.momentum)
+    X, y = torch.from_numpy(lesson.inputs), torch.from_numpy(lesson.targets.argmax(axis=1))
+    for _ in range(tuning.epochs):
+        for rows in torch.from_numpy(generator.permutation(len(X))).split(PAPER.batch_size):
+            optimiser.zero_grad()
+            nn.functional.cross_entropy(network(X[rows]), y[rows]).backward()
+            optimiser.step()
+    return layers[0].weight.detach().numpy().T
+
+
+def training_case(work, activations, seeds, epochs, **targets):
+    X, y = simulated(250, 50, 5)
+    options = {
+        "epochs": epochs,
+        "pretrain_epochs": 0,
+        "threshold_rule": "gradient",
+        "device": "cpu",
+    }
+    lessons = [
+        sw.SAEClassifier(recipe="paper", activation=name, random_state=seed, **options).lesson(X, y)
+        for name in activations
+        for seed in range(seeds)
+    ]
+    steps = len(lessons) * epochs * len(X) // PAPER.batch_size
+    return Case(
+        work=work,
+        peer="a plain torch loop",
+        ours=lambda: train(lessons).weights[0][:, :-1].numpy(),
+        theirs=lambda: np.stack([plain_training(lesson) for lesson in lessons]),
+        # One rounding that flips a ReLU moves a few weights a little, so the mean is compared.
+        agree=lambda a, b: np.testing.assert_array_less(abs(a - b).mean((1, 2)), 1e-5),
+        note=lambda seconds: f"{1e3 * seconds / steps:.3f} ms a step for each network",
+        **targets,
+    )
+
+
+def targets():
+    work = "8 activations x 10 seeds of the SAE"
+    yield training_case(work, get_args(ActivationName), 10, 10, step=6, goal=15)
+
+
+def module_case(shape):
+    x = torch.randn(shape, generator=torch.Generator().manual_seed(0)).requires_grad_()
+
+    def both_ways(module):
+        return lambda: torch.autograd.grad(module(x).square().sum(), [x, *module.parameters()])[0]
+
+    return Case(
+        work=f"ReLTanh forward and backward, {shape[0]:,} x {shape[1]:,}",
+        peer="the formula under autograd",
+        ours=both_ways(ReLTanh()),
+        theirs=both_ways(PlainReLTanh()),
+        agree=torch.testing.assert_close,
+    )
+
+
+def classifier_case(work, peer, ours, theirs, rows, features):
+    X, y = simulated(2 * rows, features, 5)
+    return Case(
+        work=f"{work}, fit and predict, {rows:,} x {features}",
+        peer=peer,
+        ours=lambda: ours.fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]),
+        theirs=lambda: theirs.fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]),
+        agree=lambda a, b: np.testing.assert_allclose(a, b, atol=0.03),
+    )
+
+
+def others():
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    yield training_case("One ReLTanh SAE, the paper's recipe", ["reltanh"], 1, 20)
+    yield from map(module_case, [(25, 46), (4096, 1024)])
+    fast = RECIPES["fast"]
+    epochs = fast.tuning.epochs
+    plain = MLPClassifier(
+        fast.hidden, batch_size=fast.batch_size, max_iter=epochs, n_iter_no_change=epochs
+    )
+    peer = "scikit-learn's MLP, as wide and for as many epochs"
+    yield classifier_case("SAEClassifier", peer, sw.SAEClassifier(device="cpu"), plain, 2000, 50)
+    plain = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+    for size in [(200, 50), (50_000, 128)]:
+        peer = "scikit-learn's shrunk LDA"
+        yield classifier_case("GaussianClassifier", peer, sw.GaussianClassifier(), plain, *size)
