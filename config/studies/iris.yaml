@@ -15,6 +15,11 @@ models:
 splits:
   paper: {kind: random, test: 15, seeds: 30}
   recording: {seeds: 2}
+experiments:
+  lm_comparison:
+    # The paper's text: half of ELM's steps and time, a quarter of NLM's, and no mistakes.
+    claimed_shares: {classic: 0.5, norgaard: 0.25}
+    printed: {all: {momentum: {accuracy: 1.0}}}
 published:
   - {model: lm_momentum, split: paper, value: 1.0, source: "Zhang, Xiao and Kang 2014", note: One run.}
 reports: {conditions: []}

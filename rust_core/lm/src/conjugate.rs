@@ -10,10 +10,10 @@ use crate::products::{add_scaled, dot};
 use crate::solver::{Solver, System};
 use crate::table::{RESIDENT_BYTES, Table};
 
-const MOST_PRODUCTS: usize = 40;
+const MOST_PRODUCTS: usize = 20;
 /// The share of the gradient's length that may be left unsolved.
 const TOLERANCE: f64 = 0.1;
-const MOST_SAMPLED_ROWS: usize = 16_000;
+const MOST_SAMPLED_ROWS: usize = 8_000;
 
 pub struct Conjugate<'a> {
     /// Where there are many rows, those that stand for them in the matrix. The gradient and the

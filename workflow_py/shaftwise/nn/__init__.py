@@ -1,6 +1,8 @@
 """Parts for torch models. Importing this package imports torch."""
 
+from shaftwise.nn.conversion import from_sequential
+from shaftwise.nn.fit_lm import fit_lm
 from shaftwise.nn.reltanh import ReLTanh
 from shaftwise.nn.rivals import Hexpo, Swish
 
-__all__ = ["Hexpo", "ReLTanh", "Swish"]
+__all__ = ["Hexpo", "ReLTanh", "Swish", "fit_lm", "from_sequential"]

@@ -2,16 +2,17 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise._core import lm
+from shaftwise.errors import ShaftwiseError
 from shaftwise.shallow.network import Floats, ShallowNetwork
+from shaftwise.shallow.options import Damping
 
-Damping = Literal["adaptive", "momentum", "classic", "norgaard", "nielsen"]
 Rows = NDArray[np.uint32]
 
 NO_ROWS: Rows = np.empty(0, np.uint32)
@@ -34,7 +35,7 @@ class Schedule:
     """How a run damps its steps and when it stops."""
 
     damping: Damping = "adaptive"
-    momentum: Momentum = Momentum()
+    momentum: Momentum = field(default_factory=Momentum)
     first_damping: float | None = None
     """In place of the rule's own first λ."""
     weight_decay: float = 0.0
@@ -93,6 +94,8 @@ def train(
         threads=min(threads, 1 + len(rows) // ROWS_FOR_A_THREAD),
         check=check,
     )
+    if not np.isfinite(records[0, 1]):
+        raise ShaftwiseError("The loss overflows before training starts. Rescale X and y.")
     history = {"solves": records[:, 0].astype(int), "loss": records[:, 1], "damping": records[:, 3]}
     if len(validation_rows):
         history["validation_loss"] = records[:, 2]

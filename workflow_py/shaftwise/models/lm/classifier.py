@@ -13,10 +13,11 @@ from sklearn.utils.validation import column_or_1d
 
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.models.lm import paper
-from shaftwise.models.lm.estimator import Activation, LMEstimator, Mode
-from shaftwise.models.lm.scaling import unit_range, unit_variance
+from shaftwise.models.lm.estimator import LMEstimator
+from shaftwise.models.lm.scaling import robust_unit_variance, unit_range
 from shaftwise.shallow.network import Floats
-from shaftwise.shallow.training import Damping, Schedule
+from shaftwise.shallow.options import Activation, Damping, Mode
+from shaftwise.shallow.training import Schedule
 
 MOST_CLASSES = 1000
 
@@ -127,7 +128,7 @@ class LMClassifier(ClassifierMixin, LMEstimator):
             loss="logistic" if multi_label else "softmax",
             hidden=self.hidden or max(16, 2 * len(self.classes_)),
             n_restarts=self.n_restarts or 4,
-            scaling=unit_variance,
+            scaling=robust_unit_variance,
             tuned=True,
             strata=strata,
             groups=groups,
@@ -152,7 +153,8 @@ class LMClassifier(ClassifierMixin, LMEstimator):
         """Set ``classes_``, and number each row's combination of faults."""
         if self.mode == "paper":
             raise ShaftwiseError(
-                'y has several columns, but one class number can\'t name several faults. Remove mode="paper".'
+                "y has several columns, but one class number can't name several faults. "
+                'Remove mode="paper".'
             )
         if not ((labels == 0) | (labels == 1)).all():
             raise ShaftwiseError(

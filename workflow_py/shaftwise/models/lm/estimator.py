@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import inf
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,8 +11,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from shaftwise.errors import ShaftwiseError, suggestion
-from shaftwise.models.lm.restarts import Restarts, joined_history, search_decay
+from shaftwise.errors import ShaftwiseError
+from shaftwise.models.lm.decay import candidate_decays, search_decay
+from shaftwise.models.lm.restarts import Restarts, joined_history
 from shaftwise.models.lm.validation import validation_splits
 from shaftwise.shallow.limits import fits_at_once
 from shaftwise.shallow.network import (
@@ -25,31 +25,17 @@ from shaftwise.shallow.network import (
     finite_matrix,
     random_layers,
 )
-from shaftwise.shallow.training import Damping, Schedule
+from shaftwise.shallow.options import Activation, check_options
+from shaftwise.shallow.training import Schedule
 from shaftwise.threads import thread_count
 
 if TYPE_CHECKING:
     import torch
 
-Activation = Literal["tanh", "reltanh"]
-Mode = Literal["default", "paper"]
-
 THRESHOLDS = {"tanh": TANH, "reltanh": (-1.5, 0.5)}
 STALL = 2e-3
 UNTUNED_DECAY = {"squared_error": 0.01, "softmax": 0.1, "logistic": 0.1}
 """Where too few rows or groups can be held out to choose one."""
-FEWEST_VALIDATION_ROWS = 8
-
-_CHOICES = {"activation": Activation, "damping": Damping, "mode": Mode}
-_RANGES: dict[str, tuple[type, float, float, str]] = {
-    "hidden": (Integral, 1, inf, "a whole number, 1 or more"),
-    "max_iter": (Integral, 1, 1e15, "a whole number, 1 or more"),
-    "n_restarts": (Integral, 1, 1001, "a whole number from 1 to 1,000"),
-    "n_jobs": (Integral, -inf, inf, "a whole number"),
-    "tol": (Real, 0, inf, "a number, 0 or more"),
-    "weight_decay": (Real, 0, inf, "a number, 0 or more"),
-    "validation_fraction": (Real, 0, 1, "a number from 0 to below 1"),
-}
 
 
 class LMEstimator(BaseEstimator):
@@ -84,16 +70,9 @@ class LMEstimator(BaseEstimator):
     def _check_options(self) -> None:
         """None passes where it is the option's default."""
         defaults = type(self).__init__.__kwdefaults__ or {}
-        for name, default in defaults.items():
-            value, where = getattr(self, name), f"{type(self).__name__}'s {name}"
-            if value is None and default is None:
-                continue
-            if name in _CHOICES and value not in (known := get_args(_CHOICES[name])):
-                raise ShaftwiseError(f"{where} can't be {value!r}. {suggestion(value, known)}")
-            if name in _RANGES:
-                kind, low, high, wanted = _RANGES[name]
-                if not (isinstance(value, kind) and low <= value < high):  # type: ignore[operator]
-                    raise ShaftwiseError(f"{where} can't be {value!r}. Give {wanted}.")
+        given = {name: getattr(self, name) for name in defaults}
+        chosen = {n: v for n, v in given.items() if v is not None or defaults[n] is not None}
+        check_options(type(self).__name__, **chosen)
 
     def _validated(self, *arrays: ArrayLike, **options: bool) -> Any:
         """X, or X and y, through scikit-learn's checks. The caller checks that X is finite."""
@@ -150,15 +129,26 @@ class LMEstimator(BaseEstimator):
 
         stages, self.validation_errors_ = [], {}
         if tuned:
+            strata = np.zeros(len(X), np.intp) if strata is None else strata
             splits = validation_splits(
-                np.zeros(len(X), np.intp) if strata is None else strata,
+                strata,
                 groups,
                 fraction=self.validation_fraction,
                 count=n_restarts,
                 generator=generator,
             )
-            if sum(len(held) for _, held in splits) >= FEWEST_VALIDATION_ROWS:
-                search = search_decay(restarts, networks, schedule, splits, generator)
+            held_out = np.concatenate([held for _, held in splits])
+            judges = len(np.unique(held_out if groups is None else groups[held_out]))
+            if decays := candidate_decays(loss, strata, judges):
+                search = search_decay(
+                    restarts,
+                    networks,
+                    schedule,
+                    splits,
+                    decays=decays,
+                    strata=strata,
+                    generator=generator,
+                )
                 networks, decay, stages = search.networks, search.weight_decay, search.stages
                 self.validation_errors_ = search.errors
         spent = sum(max(run.n_iter for run in stage) for stage in stages)

@@ -7,10 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.lm.estimator import Activation, LMEstimator
-from shaftwise.models.lm.scaling import unit_variance
+from shaftwise.models.lm.estimator import LMEstimator
+from shaftwise.models.lm.scaling import robust_unit_variance, unit_variance
 from shaftwise.shallow.network import Floats, finite_matrix
-from shaftwise.shallow.training import Damping, Schedule
+from shaftwise.shallow.options import Activation, Damping
+from shaftwise.shallow.training import Schedule
 
 RELATIVE_GOAL = 1e-10
 
@@ -108,7 +109,7 @@ class LMRegressor(MultiOutputMixin, RegressorMixin, LMEstimator):
             loss="squared_error",
             hidden=self.hidden or min(max(600 // values.shape[1], 4), 16),
             n_restarts=self.n_restarts,
-            scaling=unit_variance,
+            scaling=robust_unit_variance,
             tuned=True,
             groups=groups,
         )

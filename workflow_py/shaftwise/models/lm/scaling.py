@@ -5,24 +5,53 @@ import numpy as np
 from shaftwise.shallow.network import Floats
 
 _VALUES_AT_ONCE = 1 << 16
+_SAMPLED_ROWS = 2000
+_FENCE = 1.5
+"""How far beyond the middle 90% a value still counts in full, in widths of that 90%."""
 
 
 def unit_range(X: Floats) -> tuple[Floats, Floats]:
     """Maps each column to [-1, 1], as MATLAB's ``mapminmax`` does. A constant one gets gain 0."""
-    low, high = X.min(axis=0) / 2, X.max(axis=0) / 2
-    centre, reach = low + high, high - low
-    varies = reach > np.maximum(4 * np.spacing(np.abs(centre)), 1e-290)
-    return centre, np.divide(1, reach, out=np.zeros_like(reach), where=varies)
+    return _range_scaling(X.min(axis=0), X.max(axis=0))
 
 
 def unit_variance(X: Floats) -> tuple[Floats, Floats]:
     """Maps each column to mean 0 and variance 1. A constant one gets gain 0."""
+    return _clipped_scaling(X, X.min(axis=0), X.max(axis=0))
+
+
+def robust_unit_variance(X: Floats) -> tuple[Floats, Floats]:
+    """``unit_variance``, with wild values counted at a fence so that they don't flatten the rest.
+
+    The fence is 6.6 deviations out for a Gaussian column. Only the scale is affected: the network
+    still sees the values as they are.
+    """
+    low, high = X.min(axis=0), X.max(axis=0)
+    ordered = np.sort(X[:: len(X) // _SAMPLED_ROWS + 1], axis=0)
+    tail = len(ordered) // 20 or int(len(ordered) >= 10)
+    centre, gain = _range_scaling(ordered[tail], ordered[-1 - tail])
+    with np.errstate(divide="ignore", over="ignore"):
+        reach = (1 + 2 * _FENCE) / gain
+        return _clipped_scaling(
+            X, np.maximum(low, centre - reach), np.minimum(high, centre + reach)
+        )
+
+
+def _range_scaling(low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    centre, reach = low / 2 + high / 2, high / 2 - low / 2
+    varies = reach > np.maximum(4 * np.spacing(np.abs(centre)), 1e-290)
+    return centre, varies / np.where(varies, reach, 1)
+
+
+def _clipped_scaling(X: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     # Within [-1, 1] the squares can neither overflow nor cancel.
-    centre, gain = unit_range(X)
+    centre, gain = _range_scaling(low, high)
     sums, squares = np.zeros((2, X.shape[1]))
     height = _VALUES_AT_ONCE // X.shape[1] + 1
     for start in range(0, len(X), height):
-        block = (X[start : start + height] - centre) * gain
+        block = X[start : start + height] - centre
+        block *= gain
+        block.clip(-1, 1, out=block)
         sums += np.einsum("ij->j", block)
         squares += np.einsum("ij,ij->j", block, block)
     mean, varies = sums / len(X), gain > 0

@@ -1,0 +1,54 @@
+"""Whether the claims of Zhang, Xiao and Kang (2014) hold over many seeds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.special import stdtrit
+
+from shaftwise.evaluation.experiments.lm_comparison import Rival
+
+RIVALS: tuple[Rival, ...] = ("classic", "norgaard")
+NEARLY_ALWAYS = 0.95
+
+
+def judged_claims(runs: pl.DataFrame, shares: Mapping[Rival, float]) -> pl.DataFrame:
+    """A row for each claim: measure, rival, claimed, measured, low, high, verdict.
+
+    Momentum is paired with its rival on each fold and seed. Steps and seconds are compared by the
+    geometric mean of their ratio, and accuracy by the mean difference. A claim holds, or doesn't,
+    if the whole 95% interval over seeds says so. ``perfect`` is the share of runs at 100%.
+    """
+    own = runs.filter(method="momentum")
+    claims = []
+    for measure in ("steps", "seconds", "accuracy"):
+        ours, theirs = pl.col(measure), pl.col(f"{measure}_right")
+        for rival in RIVALS:
+            pairs = own.join(runs.filter(method=rival), on=["fold", "seed"])
+            if measure == "accuracy":
+                claimed, (mean, low, high) = 0.0, _interval(pairs, ours - theirs)
+                holds, fails = low > 0, high <= 0
+            else:
+                claimed = shares.get(rival, 1.0)
+                ratio = ours.cast(float).clip(1e-6) / theirs.cast(float).clip(1e-6)
+                mean, low, high = np.exp(_interval(pairs, ratio.log()))
+                holds, fails = high < claimed, low >= claimed
+            verdict = "holds" if holds else "does not hold" if fails else "not shown"
+            claims.append((measure, rival, claimed, mean, low, high, verdict))
+    perfect = float(np.mean(own["accuracy"].to_numpy() == 1))
+    verdict = (
+        "holds" if perfect >= NEARLY_ALWAYS else "in some runs" if perfect else "does not hold"
+    )
+    rows: list[Any] = [*claims, ("perfect", None, 1.0, perfect, None, None, verdict)]
+    numbers = dict.fromkeys(["claimed", "measured", "low", "high"], float)
+    schema = {"measure": str, "rival": str, **numbers, "verdict": str}
+    return pl.DataFrame(rows, schema=schema, orient="row").fill_nan(None)
+
+
+def _interval(pairs: pl.DataFrame, contrast: pl.Expr) -> tuple[float, float, float]:
+    """The mean over seeds, and Student's 95% interval: NaN for a single seed."""
+    values = pairs.group_by("seed").agg(value=contrast.mean()).sort("seed")["value"].to_numpy()
+    mean, count = float(values.mean()), len(values)
+    reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5 if count > 1 else np.nan
+    return mean, mean - reach, mean + reach
