@@ -1,7 +1,5 @@
 """Gear indicators of each window, from the synchronous average of each shaft."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,10 +7,14 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
 from shaftwise.features.indicators import Indicators
 from shaftwise.machine import Machine, Rotor
+from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.averaging import mean_turn
 from shaftwise.signal.checks import channel_rows
-from shaftwise.signal.gear_signals import GearSignals, check_mesh_fits
-from shaftwise.signal.turns import Method, Turns, fast_length
+from shaftwise.signal.gear_signals import GearSignals
+from shaftwise.signal.mesh_angle import best_angle
+from shaftwise.signal.turns import Method, Turns
+
+_WINDOWS_AT_ONCE = 16
 
 
 class GearFeatures(FeatureSet):
@@ -26,48 +28,51 @@ class GearFeatures(FeatureSet):
     method: Method = "revised"
 
     def check(self, machine: Machine | None) -> None:
-        self._rotors(machine)
+        geared_rotors(machine, self.shaft)
 
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
+        rotors, angle = geared_rotors(windows.machine, self.shaft), window_angle(windows)
+        samples, rate = channel_rows(windows.recording.samples), windows.recording.rate
         columns: dict[str, NDArray[np.floating]] = {}
-        for rotor in self._rotors(windows.machine):
-            rows = []
-            for turns in window_turns(windows, rotor):
-                points = fast_length(turns.most_samples())
-                check_mesh_fits(max(rotor.teeth), points)
-                average = mean_turn(turns, points=points, method=self.method)[0]
-                found = Indicators(
-                    GearSignals(average=average - average.mean(), teeth=tuple(rotor.teeth))
-                )
-                rows.append(found.values() | found.moments)
-            prefix = "" if self.shaft else f"{rotor.name}."
-            columns |= {prefix + name: np.array([row[name] for row in rows]) for name in rows[0]}
+        for first in range(0, len(windows.bounds), _WINDOWS_AT_ONCE):
+            bounds = windows.bounds[first : first + _WINDOWS_AT_ONCE]
+            for rotor in rotors:
+                # The averages that have one length are worked on as a stack.
+                stacks: dict[int, dict[int, NDArray[np.float64]]] = {}
+                cut = Turns.in_windows(samples, bounds, rate=rate, angle=angle, ratio=rotor.ratio)
+                for row, turns in enumerate(cut, first):
+                    average = mean_turn(turns, method=self.method)[0]
+                    stacks.setdefault(len(average), {})[row] = average
+                for stack in stacks.values():
+                    for name, values in _indicators(np.array([*stack.values()]), rotor).items():
+                        column = name if self.shaft else f"{rotor.name}.{name}"
+                        columns.setdefault(column, np.empty(len(windows.bounds)))[[*stack]] = values
         return columns
 
-    def _rotors(self, machine: Machine | None) -> list[Rotor]:
-        if machine is None or not machine.gears:
-            raise ShaftwiseError('Gear features need a "machine" that has gears. Add one.')
-        if self.shaft is None:
-            return [rotor for rotor in machine.rotors if rotor.gears]
-        if not (rotor := machine.rotor(self.shaft)).gears:
-            raise ShaftwiseError(
-                f'"{self.shaft}" has no gear of its own. Name a planetary stage\'s _sun, _planet '
-                "or _ring."
-            )
-        return [rotor]
 
-
-def window_turns(windows: Windows, rotor: Rotor) -> Iterator[Turns]:
-    """The whole turns of a shaft in each window, counted from the window's start."""
-    recording, angle = windows.recording, windows.angle
-    if angle is None:
-        raise ShaftwiseError("Gear features need a tach.")
-    samples = channel_rows(recording.samples)
-    for start, stop in windows.bounds.tolist():
-        yield Turns.within(
-            samples[:, start:stop],
-            rate=recording.rate,
-            angle=angle,
-            ratio=rotor.ratio,
-            first_sample=start,
+def _indicators(averages: NDArray[np.float64], rotor: Rotor) -> dict[str, NDArray[np.float64]]:
+    if max(rotor.teeth) + 1 >= averages.shape[1] / 2:
+        raise ShaftwiseError(
+            f'the mesh of the {max(rotor.teeth)}-tooth gear on "{rotor.name}" lies above half the '
+            "sample rate. Record at a higher rate, or name another shaft."
         )
+    centred = averages - averages.mean(axis=1, keepdims=True)
+    found = Indicators(GearSignals(average=centred, teeth=tuple(rotor.teeth)))
+    return found.values() | found.moments
+
+
+def geared_rotors(machine: Machine | None, only: str | None = None) -> list[Rotor]:
+    """The machine's shafts and planetary members that have a gear, or the one named."""
+    if machine is None or not (rotors := [rotor for rotor in machine.rotors if rotor.gears]):
+        raise ShaftwiseError('Gear features need a "machine" that has gears. Add one.')
+    if only is None:
+        return rotors
+    if not (rotor := machine.rotor(only)).gears:
+        raise ShaftwiseError(
+            f'"{only}" has no gear of its own. Name a planetary stage\'s _sun, _planet or _ring.'
+        )
+    return [rotor]
+
+
+def window_angle(windows: Windows) -> ShaftAngle:
+    return windows.angle or best_angle(windows.recording, windows.machine)

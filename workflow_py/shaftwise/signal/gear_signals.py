@@ -96,7 +96,7 @@ def gear_signals(
     shaft_orders: int = 2,
     sidebands: int = 1,
 ) -> GearSignals:
-    """The ``regular``, ``residual`` and ``difference`` signals, and the mesh's ``envelope`` and ``phase``.
+    """The regular, residual and difference signals, and the mesh's envelope and phase.
 
     ``average`` is one turn of a shaft, and ``teeth`` lists every gear on it; the first is the one
     demodulated. The residual lacks orders up to ``shaft_orders`` and all mesh harmonics. The
@@ -112,18 +112,14 @@ def gear_signals(
     counts = tuple(whole(z, "teeth", most=10_000) for z in np.ravel(np.array(teeth, dtype=object)))
     if not counts:
         raise ShaftwiseError("teeth is empty. Give the tooth count of each gear on the shaft.")
-    check_mesh_fits(max(counts), len(signal))
+    if len(signal) <= (needed := 2 * (max(counts) + 1)):
+        raise ShaftwiseError(
+            f"An average of {len(signal)} points is too short for the mesh of {max(counts)} teeth "
+            f"and its sidebands. It needs over {needed}: use more points, or a higher sample rate."
+        )
     return GearSignals(
         average=signal - signal.mean(),
         teeth=counts,
         shaft_orders=whole(shaft_orders, "shaft_orders", least=0, most=100),
         sidebands=whole(sidebands, "sidebands", least=0, most=100),
     )
-
-
-def check_mesh_fits(teeth: int, points: int) -> None:
-    if points <= 2 * (teeth + 1):
-        raise ShaftwiseError(
-            f"An average of {points} points is too short to hold the mesh of {teeth} teeth and its "
-            f"sidebands. It needs over {2 * (teeth + 1)}: use more points, or a higher sample rate."
-        )

@@ -1,6 +1,7 @@
 """A shaft's angle from pulse times: checked, repaired, and counted across gaps."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -57,11 +58,9 @@ def check_speed(measured: float, stated: float | None, *, pulses_per_rev: int | 
     if stated is None or abs(measured / positive(stated, "rpm") - 1) <= SPEED_TOLERANCE:
         return
     remedy = "Correct rpm, or leave it out."
-    if pulses_per_rev and (likely := round(pulses_per_rev * measured / stated)) not in (
-        0,
-        pulses_per_rev,
-    ):
-        remedy = f"With pulses_per_rev = {likely}, not {pulses_per_rev}, they would agree best. Correct that or rpm."
+    likely = round(pulses_per_rev * measured / stated) if pulses_per_rev else 0
+    if likely not in (0, pulses_per_rev):
+        remedy = f"Is pulses_per_rev = {likely}, and not {pulses_per_rev}? Correct it or rpm."
     raise ShaftwiseError(f"The tach gives {measured:.5g} rpm, but {stated:g} is stated. {remedy}")
 
 
@@ -91,7 +90,7 @@ def _joined(runs: list[NDArray[np.float64]], per_rev: int) -> ShaftAngle:
     """Runs of pulses as one angle, with as many pulses in each gap as the shaft passed there."""
     pieces, gaps, breaks = [runs[0]], [], []
     last = len(runs[0]) - 1
-    for before, after in zip(runs, runs[1:], strict=False):
+    for before, after in pairwise(runs):
         estimate, doubt = _count_across(before, after, per_rev)
         # A pause of hours needs no pulses: they can't be counted, and no average reads them.
         count = int(np.clip(round(estimate), 1, 100_000))
@@ -129,7 +128,7 @@ def _count_across(before: NDArray, after: NDArray, per_rev: int) -> tuple[float,
 
 
 def _estimate(before: NDArray, after: NDArray) -> float:
-    """Intervals between two runs, if the speed changes steadily from one's middle to the other's."""
+    """Intervals between two runs, if the speed changes steadily between their middles."""
     middles = [(run[0] + run[-1]) / 2 for run in (before, after)]
     rates = [(len(run) - 1) / (run[-1] - run[0]) for run in (before, after)]
     return float(np.interp((before[-1] + after[0]) / 2, middles, rates) * (after[0] - before[-1]))

@@ -1,5 +1,6 @@
 """From a tachometer's waveform to pulse times, and from a recording to its shaft's angle."""
 
+from itertools import pairwise
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -16,6 +17,9 @@ from shaftwise.signal.rpm_trace import angle_from_rpm
 Edge = Literal["leading", "rising", "falling"]
 
 _BLOCKS = 16
+_LEVEL_BLOCKS = 24
+_SPREAD = np.sort(np.arange(2048) * 0.6180339887498949 % 1)
+"""Where to sample the waveform's levels. Golden-ratio steps can't fall in step with the pulses."""
 _HYSTERESIS = 0.2
 """Half the trigger's dead band, as a share of the step between the two levels."""
 
@@ -44,8 +48,14 @@ def tach_pulses(tach: ArrayLike, *, rate: float, edge: Edge = "leading") -> NDAr
     for skipped in (_BLOCKS // 2, 2, 0):
         low, high = float(lows[skipped]), float(highs[-1 - skipped])
         pulses = _triggered(rows, low, high, edge) if low < high else np.empty(0)
-        if _is_a_train(pulses, fewest=_BLOCKS // 4 if skipped else 2):
-            return pulses / rate
+        if regular := _regularity(pulses, fewest=_BLOCKS // 4 if skipped else 2) >= 0.6:
+            break
+    if not (regular and _covers(pulses, rows.shape[1])) and rows.shape[1] >= 64 * _LEVEL_BLOCKS:
+        levelled = _triggered(_levelled(rows[0])[None], 0, 1, edge)
+        if len(levelled) > 1.05 * len(pulses) * regular and _regularity(levelled, fewest=16) > 0.95:
+            return levelled / rate
+    if regular:
+        return pulses / rate
     found = "fewer than two pulses" if len(pulses) < 2 else "no regular pulses"
     raise ShaftwiseError(
         f"The tach has {found}. Check that this channel is the tachometer's waveform, and not "
@@ -72,8 +82,7 @@ def shaft_angle(recording: Recording) -> ShaftAngle | None:
 
 def _triggered(rows: NDArray[Any], low: float, high: float, edge: Edge) -> NDArray[np.float64]:
     """Edges in samples, for a waveform whose extremes are about ``low`` and ``high``."""
-    # Golden-ratio steps can't fall in step with the pulses.
-    picks = (np.arange(2048) * 0.6180339887498949 % 1 * rows.shape[1]).astype(np.intp)
+    picks = (_SPREAD * rows.shape[1]).astype(np.intp)
     values = np.sort(rows[0, picks])
     below = int(np.searchsorted(values, (low + high) / 2))
     # Each level is its state's median, which overshoot and noise don't move.
@@ -100,9 +109,30 @@ def _debounced(edges: NDArray[np.float64]) -> NDArray[np.float64]:
     return edges[np.r_[True, intervals > 0.3 * period]]
 
 
-def _is_a_train(pulses: NDArray[np.float64], *, fewest: int) -> bool:
-    """Whether most intervals are like the next, as those between noise's crossings are not."""
+def _regularity(pulses: NDArray[np.float64], *, fewest: int) -> float:
+    """The share of intervals that are like the next, as those between noise's crossings are not."""
     if len(pulses) < max(fewest, 3):
-        return len(pulses) >= fewest
-    intervals = np.diff(pulses[:20_000])
-    return bool(np.mean(np.abs(np.diff(intervals)) <= 0.3 * intervals[:-1]) >= 0.6)
+        return float(len(pulses) >= fewest)
+    intervals = np.diff(pulses)
+    return float(np.mean(np.abs(np.diff(intervals)) <= 0.3 * intervals[:-1]))
+
+
+def _covers(pulses: NDArray[np.float64], length: int) -> bool:
+    """Whether no long stretch of the waveform is without pulses."""
+    intervals = np.diff(pulses, prepend=0, append=length)
+    return bool(intervals.max() < max(3 * intervals.mean(), length / 50))
+
+
+def _levelled(tach: NDArray[Any]) -> NDArray[np.float32]:
+    """The waveform between 0 and 1, where its levels drift or, as a coil's do, grow with speed."""
+    starts = np.arange(_LEVEL_BLOCKS + 1) * len(tach) // _LEVEL_BLOCKS
+    lows, highs = (f.reduceat(tach, starts[:-1]).astype(float) for f in (np.minimum, np.maximum))
+    # A stretch with no pulses must not have its noise blown up into some.
+    steps = np.maximum(highs - lows, 0.05 * np.max(highs - lows))
+    middles = (starts[:-1] + starts[1:]) / 2
+    levelled = np.empty(len(tach), dtype=np.float32)
+    for start, stop in pairwise(starts):
+        at = np.arange(start, stop)
+        low, step = np.interp(at, middles, lows), np.interp(at, middles, steps)
+        levelled[start:stop] = (tach[start:stop] - low) / step
+    return levelled

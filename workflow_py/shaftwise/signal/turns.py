@@ -1,7 +1,9 @@
 """The whole turns of a shaft that lie within a signal, and sums over them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -43,7 +45,7 @@ class Turns:
     rows: NDArray[Any]
     """Channels x samples."""
     rate: float
-    first_sample: int
+    first_sample: float
     angle: ShaftAngle
     ratio: float
     starts: NDArray[np.float64]
@@ -52,27 +54,53 @@ class Turns:
     """Turns that a gap in the tach made unusable."""
 
     @classmethod
-    def within(
+    def within(cls, rows: NDArray[Any], *, rate: float, angle: ShaftAngle, ratio: float) -> Self:
+        """The turns in a whole signal, counted from the first pulse."""
+        rate, ratio = positive(rate, "rate"), positive(ratio, "ratio")
+        first, last = _angles(np.array([[0, rows.shape[1]]]), rate, angle)[0] * ratio
+        return cls._counted(rows, 0, rate, angle, ratio, first=math.ceil(first), last=last)
+
+    @classmethod
+    def in_windows(
         cls,
         rows: NDArray[Any],
+        bounds: NDArray[np.int64],
         *,
         rate: float,
         angle: ShaftAngle,
         ratio: float,
-        first_sample: int | None = None,
+        first_sample: float = 0,
+    ) -> Iterator[Self]:
+        """The turns in each window, counted from its start so that none of it is wasted."""
+        angles = _angles(bounds + first_sample, rate, angle) * ratio
+        for (start, stop), (first, last) in zip(bounds.tolist(), angles.tolist(), strict=True):
+            if last - first < 1 - 1e-9:
+                raise ShaftwiseError(
+                    f"the window from {(start + first_sample) / rate:.3g} s holds less than one turn "
+                    f"of a shaft, which takes {1 / ratio:.3g} turns of the reference shaft. "
+                    "Lengthen the window, or check that the tach covers it."
+                )
+            window, offset = rows[:, start:stop], start + first_sample
+            yield cls._counted(window, offset, rate, angle, ratio, first=first, last=last)
+
+    @classmethod
+    def _counted(
+        cls,
+        rows: NDArray[Any],
+        offset: float,
+        rate: float,
+        angle: ShaftAngle,
+        ratio: float,
+        *,
+        first: float,
+        last: float,
     ) -> Self:
-        """Turns counted from the first pulse or, for a window of a recording, from its start."""
-        rate, ratio = positive(rate, "rate"), positive(ratio, "ratio")
-        offset, length = first_sample or 0, rows.shape[1]
-        # Half a sample's grace, since a window's ends are rounded to samples.
-        ends = np.array([offset - 0.5, offset + length + 0.5]) / rate
-        first, last = np.clip(angle.turns_at(ends), 0, angle.turns) * ratio
-        origin = math.ceil(first) if first_sample is None else first
-        count = math.floor(last - origin + 1e-9)
+        length = rows.shape[1]
+        count = math.floor(last - first + 1e-9)
         if count < 1:
             raise ShaftwiseError(
                 f"The signal and the pulses share less than one turn of the shaft: "
-                f"{last - first:.2f}. The signal lasts {length / rate:.4g} s, and the pulses run "
+                f"{max(0, last - first):.2f}. The signal lasts {length / rate:.4g} s, and the pulses run "
                 f"from {angle.start_s:.4g} to {angle.end_s:.4g} s. Check the rate, ratio and "
                 "pulses_per_rev, and that times are in seconds, or give a longer recording."
             )
@@ -80,7 +108,7 @@ class Turns:
             raise ShaftwiseError(
                 f"A turn lasts only {length / count:.2g} samples. Check the rate and the ratio."
             )
-        starts = angle.usable_turns((origin + np.arange(count)) / ratio, 1 / ratio)
+        starts = angle.usable_turns((first + np.arange(count)) / ratio, 1 / ratio)
         if not len(starts):
             raise ShaftwiseError(
                 "Every turn of the shaft falls in a gap in the tach's pulses. Check the tach."
@@ -104,6 +132,8 @@ class Turns:
 
     def runs(self) -> NDArray[np.float64]:
         """The first and last angle of each unbroken run of turns."""
+        if not self.dropped:
+            return np.array([[self.starts[0], self.starts[-1] + 1]])
         ends = np.flatnonzero(np.diff(self.starts) > 1.5)
         firsts, lasts = np.append(0, ends + 1), np.append(ends, -1)
         return np.column_stack([self.starts[firsts], self.starts[lasts] + 1])
@@ -143,7 +173,7 @@ class Turns:
         if method == "ordinary":
             starts = np.round(starts - starts[0])
             times = self.angle.times_at((self.starts[0] + np.arange(starts[-1] + 2)) / self.ratio)
-        work = points * len(starts) * len(self.rows)
+        busy = points * len(starts) * len(self.rows) // _POINTS_PER_THREAD
         return kernels.sum_turns(
             self.rows,
             rate=self.rate,
@@ -155,7 +185,7 @@ class Turns:
             interpolation=interpolation,
             turns=starts,
             group=group,
-            threads=min(thread_count(n_jobs), 1 + work // _POINTS_PER_THREAD),
+            threads=min(thread_count(n_jobs), busy) if busy > 1 else 1,
         )
 
     def check_signal(self, result: NDArray[np.float64]) -> None:
@@ -175,6 +205,13 @@ class Turns:
                 check_values(row, f"Channel {channel}" if len(self.rows) > 1 else "The signal")
 
 
+def _angles(bounds: NDArray[Any], rate: float, angle: ShaftAngle) -> NDArray[np.float64]:
+    """The angle at both ends of each stretch of samples, as far as the pulses reach."""
+    # Half a sample's grace, since a window's ends are rounded to samples.
+    return angle.turns_at((bounds + np.array([-0.5, 0.5])) / rate).clip(0, angle.turns)
+
+
+@lru_cache
 def fast_length(least: int) -> int:
     """The first length from ``least`` on that has only the factors 2, 3 and 5."""
     odd = (3**i * 5**j for i in range(5) for j in range(4))

@@ -1,0 +1,111 @@
+"""What one recording shows of each gear in a machine, with no training."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.features.indicators import gear_indicators
+from shaftwise.machine import Gear, Machine, Rotor
+from shaftwise.recordings.recording import Recording
+from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.averaging import tsa
+from shaftwise.signal.checks import checked_signal
+from shaftwise.signal.mesh_angle import best_angle
+from shaftwise.signal.tach import shaft_angle
+
+FEWEST_TURNS = 4
+IMPACT_FM4 = 4.5
+"""Noise gives 3, and with a thousand points or so it seldom passes 4."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GearEvidence:
+    """One gear's indicators. They are evidence and no verdict: a sound gear may knock too."""
+
+    gear: str
+    rotor: str
+    teeth: int
+    angle_source: Literal["tach", "mesh"]
+    mesh_hz: float | None = None
+    fault_hz: float | None = None
+    """How often one damaged tooth would strike."""
+    revolutions: int = 0
+    indicators: dict[str, float] = field(default_factory=dict)
+    average: NDArray[np.float64] | None = None
+    impact: bool = False
+    """Whether the average has a local impact. It may come from any gear on the same shaft."""
+    problem: str | None = None
+    """Why there is no average."""
+
+    @property
+    def summary(self) -> str:
+        if self.problem:
+            return f"Not assessed. {self.problem}"
+        measured = f"FM4 {self.indicators['FM4']:.1f} over {self.revolutions} turns; noise gives 3"
+        if self.impact:
+            return (
+                f"An impact repeats with each turn of {self.rotor} ({measured}). Compare with a "
+                "recording of the sound machine, which may have one too."
+            )
+        return f"No local impact stands out ({measured})."
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the average, ready for JSON."""
+        plain = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "average"}
+        return plain | {"summary": self.summary}
+
+
+def gear_evidence(recording: Recording, machine: Machine) -> list[GearEvidence]:
+    """The synchronous average and indicators of each gear, by the tach or else by a mesh harmonic.
+
+    A bad signal or tach is an error. A gear that can't be averaged says why in its ``problem``.
+
+    >>> from shaftwise import Simulation
+    >>> pair = {"shafts": ["in", "out"], "teeth": [35, 64]}
+    >>> box = Machine(shafts=["in", "out"], gear_pairs=[pair])
+    >>> chipped = Simulation(gear="out_64T").record(box, rpm=1200, load=20, size=10)
+    >>> [(found.gear, found.impact) for found in gear_evidence(chipped, box)][1]
+    ('out_64T', True)
+    """
+    checked_signal(recording.samples, rate=recording.rate, name=recording.name)
+    angle, problem = shaft_angle(recording), None
+    source: Literal["tach", "mesh"] = "tach" if angle else "mesh"
+    try:
+        angle = angle or best_angle(recording, machine)
+    except ShaftwiseError as error:
+        problem = str(error)
+    return [
+        GearEvidence(
+            gear=gear.name,
+            rotor=rotor.name,
+            teeth=gear.teeth,
+            angle_source=source,
+            **(_measured(recording, angle, rotor, gear) if angle else {"problem": problem}),
+        )
+        for rotor in machine.rotors
+        for gear in rotor.gears
+    ]
+
+
+def _measured(recording: Recording, angle: ShaftAngle, rotor: Rotor, gear: Gear) -> dict[str, Any]:
+    hz = angle.rpm / 60
+    found = {"mesh_hz": gear.mesh_order * hz, "fault_hz": gear.fault_order * hz}
+    try:
+        average = tsa(recording.samples, rate=recording.rate, angle=angle, ratio=rotor.ratio)
+        if average.revolutions < FEWEST_TURNS:
+            raise ShaftwiseError(
+                f"It made {average.revolutions} turns, and {FEWEST_TURNS} are needed. Record longer."
+            )
+        others = [teeth for teeth in rotor.teeth if teeth != gear.teeth]
+        indicators = gear_indicators(average, teeth=[gear.teeth, *others])
+    except ShaftwiseError as error:
+        return found | {"problem": str(error)}
+    return found | {
+        "revolutions": average.revolutions,
+        "indicators": indicators,
+        "average": average.signal,
+        "impact": indicators["FM4"] > IMPACT_FM4,
+    }
