@@ -1,0 +1,202 @@
+"""The default classifier for a gearbox: few recordings, many features, and speeds not yet seen."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.models.inputs import validated
+
+FAVOURED = "signature.background"
+"""The group that is trusted where the training data can't show which to trust."""
+FAVOURED_WEIGHT, OTHER_WEIGHT = 10.0, 0.1
+PRIOR_STRENGTH = 0.1
+DOUBT_RECORDINGS = 3
+"""With this many recordings beyond one a class, their scatter is half believed."""
+INNER_FOLDS = 6
+MOST_FEATURES = 4096
+
+Matrix = NDArray[np.float64]
+
+
+class SignatureClassifier(ClassifierMixin, BaseEstimator):
+    """A robust linear discriminant for each group of features, and a weighted vote among them.
+
+    Columns that share a name up to the last dot are a group; a plain array is one group. The
+    weights are those that best predict each training operating point from the others, so groups
+    that don't carry over to another speed or load lose their say.
+
+    >>> X, y = [[0.0, 1.0], [0.2, 1.1], [1.0, 0.0], [1.2, -0.1]], list("aabb")
+    >>> SignatureClassifier().fit(X, y).predict([[0.9, 0.2]])
+    array(['b'], dtype='<U1')
+    """
+
+    needs_names = True
+    saved_attributes = ("classes_", "n_features_in_", "groups_", "weights_", "discriminants_")
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        conditions: ArrayLike | None = None,
+    ) -> Self:
+        """``groups`` names each row's recording, and ``conditions`` its operating point."""
+        if np.ndim(y) == 2 and np.shape(y)[1] > 1:
+            raise ShaftwiseError("SignatureClassifier takes one label a row. Use LMClassifier.")
+        names = X.columns if isinstance(X, pl.DataFrame) else None
+        values, labels = validated(self, _unnamed(X), y)
+        check_classification_targets(labels)
+        self.classes_, classes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ShaftwiseError("y has only one class. Give more than one class.")
+        if values.shape[1] > MOST_FEATURES:
+            raise ShaftwiseError(
+                f"X has {values.shape[1]} features. Choose {MOST_FEATURES} at most."
+            )
+        recordings = _numbered(np.arange(len(values)) if groups is None else groups, len(values))
+        points = _numbered(np.zeros(len(values)) if conditions is None else conditions, len(values))
+
+        self.groups_: dict[str, list[int]] = {}
+        for column, name in enumerate(names or [""] * values.shape[1]):
+            group = re.sub(r"(\.\d.*|\.[^.]*)$", "", name) if "." in name else ""
+            self.groups_.setdefault(group, []).append(column)
+        parts = [values[:, columns] for columns in self.groups_.values()]
+        fitted = [_Discriminant.fit(part, classes, recordings) for part in parts]
+        self.discriminants_ = [array for one in fitted for array in vars(one).values()]
+        self.weights_ = self._weights(parts, classes, recordings, points)
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Matrix:
+        check_is_fitted(self, "weights_")
+        values = validated(self, _unnamed(X), reset=False)
+        size = len(self.discriminants_) // len(self.groups_)
+        evidence = [
+            _Discriminant(*self.discriminants_[i * size : (i + 1) * size]).evidence(values[:, own])
+            for i, own in enumerate(self.groups_.values())
+        ]
+        return _softmax(np.tensordot(self.weights_, evidence, 1))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        probabilities = self.predict_proba(X)
+        return self.classes_[probabilities.argmax(axis=1)]
+
+    def _weights(
+        self, parts: list[Matrix], classes: NDArray, recordings: NDArray, points: NDArray
+    ) -> Matrix:
+        """Stacking: the weights of least held-out log loss, drawn towards the prior ones."""
+        from scipy.optimize import minimize
+
+        others = OTHER_WEIGHT if FAVOURED in self.groups_ else FAVOURED_WEIGHT / len(parts)
+        prior = np.array([FAVOURED_WEIGHT if g == FAVOURED else others for g in self.groups_])
+        held: list[NDArray[np.bool_]] = []
+        for unit in (points, recordings):
+            folds = [unit % INNER_FOLDS == fold for fold in range(INNER_FOLDS)]
+            held = held or [
+                fold for fold in folds if fold.any() and len(set(classes[~fold])) > classes.max()
+            ]
+        if not held:
+            return prior
+
+        def held_out(part: Matrix, fold: NDArray[np.bool_]) -> Matrix:
+            fitted = _Discriminant.fit(part[~fold], classes[~fold], recordings[~fold])
+            return fitted.evidence(part[fold])
+
+        evidence = np.array([np.vstack([held_out(part, f) for f in held]) for part in parts])
+        truth = np.eye(len(self.classes_))[np.concatenate([classes[fold] for fold in held])]
+        # Windows of one recording are one piece of evidence.
+        share = (recordings.max() + 1) / len(classes)
+
+        def loss(weights: Matrix) -> tuple[float, Matrix]:
+            found, moved = _softmax(np.tensordot(weights, evidence, 1)), weights - prior
+            misfit = -np.log((found * truth).sum(axis=1) + 1e-300).sum()
+            slope = np.tensordot(evidence, found - truth, 2)
+            pull = PRIOR_STRENGTH * moved
+            return share * misfit + pull @ moved, share * slope + 2 * pull
+
+        return minimize(loss, prior, jac=True, bounds=[(0, None)] * len(prior)).x
+
+
+@dataclass
+class _Discriminant:
+    """Distances to the class means, in units of the scatter within the classes."""
+
+    least: Matrix
+    """Above zero for a group of positive features, which are then compared as logarithms."""
+    centre: Matrix
+    reach: Matrix
+    doubt: Matrix
+    """1 with one recording a class, falling to 0 with many."""
+    whitener: Matrix
+    origin: Matrix
+    means: Matrix
+
+    @classmethod
+    def fit(cls, values: Matrix, classes: NDArray, recordings: NDArray) -> Self:
+        count = classes.max() + 1
+        doubt = DOUBT_RECORDINGS / (DOUBT_RECORDINGS + max(0, len(set(recordings)) - count))
+        least = np.maximum(values.min(axis=0) / 1e3, 0) * (values.min() > 0)
+        logs = _logarithms(values, least)
+        centre = logs.mean(axis=0)
+        reach = np.array([2 * (logs - centre).std() / doubt**0.2 or 1.0])
+        squashed = _squashed((logs - centre) / reach, doubt)
+        means = np.array([squashed[classes == k].mean(axis=0) for k in range(count)])
+        residuals = squashed - means[classes]
+        scatter = residuals.T @ residuals / len(values)
+        # Windows of one recording don't show how another would differ, so most of what they
+        # say about correlations is set aside.
+        target = (scatter.diagonal() + scatter.diagonal().mean()) / 2 + 1e-12
+        shrinkage = min(doubt, 0.85)
+        root = np.linalg.cholesky((1 - shrinkage) * scatter + np.diag(shrinkage * target))
+        whitener, origin = np.linalg.inv(root).T.copy(), means.mean(axis=0)
+        return cls(
+            least, centre, reach, np.array([doubt]), whitener, origin, (means - origin) @ whitener
+        )
+
+    def evidence(self, values: Matrix) -> Matrix:
+        """Minus the log of each row's squared distance to each class."""
+        squashed = _squashed(
+            (_logarithms(values, self.least) - self.centre) / self.reach, self.doubt
+        )
+        white = (squashed - self.origin) @ self.whitener
+        lengths = np.linalg.norm(self.means, axis=1) + 1e-300
+        along = white @ self.means.T / lengths
+        squares = np.vecdot(white, white)[:, None] - 2 * along * lengths + lengths**2
+        # At another speed a fault's pattern is the same, but may be stronger or weaker.
+        squares -= self.doubt * (np.maximum(along, 0) - lengths) ** 2
+        return -np.log(np.maximum(squares, 0) + 1)
+
+
+def _squashed(deviations: Matrix, doubt: ArrayLike) -> Matrix:
+    """Limits each deviation, so that a line that strays into one band can't outvote the rest.
+
+    In doubt, a row's overall size is mostly taken out too, and its pattern is left.
+    """
+    limited = np.tanh(deviations)
+    return limited / np.sqrt(1 + np.vecdot(limited, limited))[:, None] ** doubt
+
+
+def _logarithms(values: Matrix, least: Matrix) -> Matrix:
+    return np.log(np.maximum(values, least)) if least.all() else values
+
+
+def _softmax(scores: Matrix) -> Matrix:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def _numbered(names: ArrayLike, rows: int) -> NDArray[np.intp]:
+    if np.shape(names) != (rows,):
+        raise ShaftwiseError(f"groups and conditions need a value for each of the {rows} rows.")
+    return np.unique(names, return_inverse=True)[1]
+
+
+def _unnamed(X: Any) -> Any:
+    return X.to_numpy() if isinstance(X, pl.DataFrame) else X
