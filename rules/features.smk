@@ -1,4 +1,4 @@
-"""From recordings, or a ready table, to features.parquet."""
+"""From recordings, or a ready table, to features.parquet and diagnoses.parquet."""
 
 
 def studies_where(condition):
@@ -22,6 +22,7 @@ rule extract:
     output:
         windows=f"{STUDY}/work/windows/{{batch}}.parquet",
         facts=f"{STUDY}/work/facts/{{batch}}.parquet",
+        diagnoses=f"{STUDY}/work/diagnoses/{{batch}}.parquet",
     params:
         job=lambda w: plans[w.study].extract_job(w.batch),
     log:
@@ -68,5 +69,23 @@ rule table:
     localrule: True
     resources:
         **needs.small(),
+    shell:
+        LOGGED_STEP
+
+
+rule verdicts:
+    input:
+        rules.gather.output.recordings,
+        of_every_batch(rules.extract.output.diagnoses),
+    output:
+        f"{STUDY}/diagnoses.parquet",
+        f"{STUDY}/trend.parquet",
+    params:
+        job=lambda w: plans[w.study].verdicts_job(),
+    log:
+        f"{STUDY}/logs/verdicts.log",
+    localrule: True
+    resources:
+        **needs.of_tables(),
     shell:
         LOGGED_STEP

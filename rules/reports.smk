@@ -4,6 +4,7 @@
 def findings(w):
     plan = plans[w.study]
     patterns = [*rules.score.output] if plan.models else []
+    patterns += rules.verdicts.output if plan.study.diagnosis else []
     patterns += rules.sheet.output if plan.simulated else []
     experiments = expand(rules.experiment.output, study=w.study, experiment=plan.experiments)
     return tables(w) + expand(patterns, study=w.study) + experiments

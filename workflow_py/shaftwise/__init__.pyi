@@ -2,6 +2,7 @@ from .diagnosis.verdict import diagnose as diagnose
 from .errors import ShaftwiseError as ShaftwiseError
 from .evaluation.applying import predict as predict
 from .evaluation.results import StudyResults as StudyResults
+from .features.gear_evidence import gear_evidence as gear_evidence
 from .features.indicators import gear_indicators as gear_indicators
 from .features.indicators import gear_trend as gear_trend
 from .features.statistics import window_statistics as window_statistics
@@ -15,12 +16,16 @@ from .models.lm.regressor import LMRegressor as LMRegressor
 from .models.sae import SAEClassifier as SAEClassifier
 from .models.saved import SavedModel as SavedModel
 from .models.scaler import StandardScaler as StandardScaler
+from .models.signature import SignatureClassifier as SignatureClassifier
 from .recordings.loading import read as read
 from .recordings.loading import read_channels as read_channels
 from .recordings.recording import Recording as Recording
 from .signal.angle import ShaftAngle as ShaftAngle
 from .signal.averaging import tsa as tsa
 from .signal.gear_signals import gear_signals as gear_signals
+from .signal.mesh_angle import angle_from_mesh as angle_from_mesh
+from .signal.orders import order_spectrum as order_spectrum
+from .signal.orders import resample_by_angle as resample_by_angle
 from .signal.pulses import angle_from_pulses as angle_from_pulses
 from .signal.rpm_trace import angle_from_rpm as angle_from_rpm
 from .signal.tach import tach_pulses as tach_pulses

@@ -9,6 +9,7 @@ from shaftwise.settings import named_settings
 
 FEATURE_SETS = {
     "gear": "shaftwise.features.gear:GearFeatures",
+    "signature": "shaftwise.features.signature:SignatureFeatures",
     "spectrum": "shaftwise.features.spectrum:SpectrumFeatures",
     "statistics": "shaftwise.features.statistics:StatisticsFeatures",
 }

@@ -16,6 +16,7 @@ STEP_NAMES = (
     "HealthyReference",
     "LMClassifier",
     "SAEClassifier",
+    "SignatureClassifier",
     "StandardScaler",
 )
 """Only these classes can be named in a study or a saved model."""

@@ -11,6 +11,7 @@ from pydantic import (
     model_validator,
 )
 
+from shaftwise.diagnosis.settings import DiagnosisSettings
 from shaftwise.errors import suggestion
 from shaftwise.features.catalogue import FeatureSets
 from shaftwise.features.windows import Window
@@ -79,6 +80,7 @@ class Study(Settings):
     models: dict[Name, ModelSpec] | None = None
     splits: dict[Name, Split] | None = None
     seeds: Seeds = 1
+    diagnosis: DiagnosisSettings | None = None
     experiments: dict[str, Any] = Field(default_factory=dict)
 
     published: list[Published] = Field(default_factory=list)
@@ -116,8 +118,8 @@ class Study(Settings):
             != 1
         ):
             raise ValueError('give exactly one of "recordings", "simulation" and "table".')
-        if self.table and self.features:
-            raise ValueError('a table already holds the features. Remove "features".')
+        if self.table and (self.features or self.diagnosis):
+            raise ValueError('a table has no signals. Remove "features" and "diagnosis".')
         for figure in self.published:
             for name, known in [(figure.model, self.models), (figure.split, self.splits)]:
                 if known and name not in known:

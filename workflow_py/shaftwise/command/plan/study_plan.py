@@ -105,6 +105,7 @@ class StudyPlan:
             # A model can't use an unlabelled recording, which then need not suit its features.
             measured=[bool(row.label or not self.models) for row in rows],
             recipe=self.recipe,
+            diagnosis=self.study.diagnosis,
             offline=self.offline,
             watching=stamps,
         )
@@ -112,6 +113,9 @@ class StudyPlan:
     def gather_job(self) -> str:
         sheet = self.study.recordings.sheet if self.study.recordings else self.path
         return job_file(sheet=sheet, rows=self.rows, skip_bad=self._skip_bad, recipe=self.recipe)
+
+    def verdicts_job(self) -> str:
+        return job_file(settings=self.study.diagnosis)
 
     def table_job(self) -> str:
         source = self.study.table

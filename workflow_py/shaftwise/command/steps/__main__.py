@@ -15,6 +15,7 @@ _MODULES = {
     "obtain": ["download", "simulate", "sheet"],
     "extract": ["extract"],
     "gather": ["gather"],
+    "verdicts": ["verdicts"],
     "table": ["table"],
     "evaluate": ["train", "experiment", "score"],
     "publish": ["provenance", "report", "index"],

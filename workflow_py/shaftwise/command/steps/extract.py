@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from shaftwise.diagnosis.settings import DiagnosisSettings
+from shaftwise.diagnosis.table import ROW
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.columns import write_table
 from shaftwise.features.recipe import Recipe
@@ -28,14 +30,15 @@ def extract(
     rows: list[SheetRow],
     measured: list[bool],
     recipe: Recipe,
+    diagnosis: DiagnosisSettings | None,
     offline: bool,
 ) -> None:
-    """Write the windows' features, and each recording's facts.
+    """Write the windows' features, and each recording's facts and diagnosis.
 
     A bad recording doesn't stop the batch. Its problem goes among the facts, so that ``gather``
     can report those of all batches at once.
     """
-    tables, all_facts = [], []
+    tables, all_facts, diagnoses = [], [], []
     for row, wanted in zip(rows, measured, strict=True):
         path = locate(row, offline=offline)
         facts: dict[str, Any] = {"file": row.file, "channel": row.channel}
@@ -53,6 +56,8 @@ def extract(
             own = recipe if wanted else Recipe()
             windows = own.cut(recording)
             columns = own.measure(windows)
+            if diagnosis:
+                diagnoses.append(facts | diagnosis.row(recording, recipe.machine))
             facts |= {"rpm": windows.rpm, "windows": len(windows.bounds) * wanted}
             named = {key: pl.lit(facts[key], pl.String) for key in ("file", "channel")}
             tables.append(pl.DataFrame(columns).with_columns(**named).head(facts["windows"]))
@@ -61,3 +66,6 @@ def extract(
         all_facts.append(facts)
     write_table(outputs[0], pl.concat(tables, how="diagonal") if tables else pl.DataFrame())
     write_table(outputs[1], pl.DataFrame(all_facts, FACTS))
+    write_table(
+        outputs[2], pl.DataFrame(diagnoses, {"file": pl.String, "channel": pl.String, **ROW})
+    )

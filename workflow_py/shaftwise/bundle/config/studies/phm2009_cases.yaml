@@ -1,0 +1,1 @@
+../../../../../config/studies/phm2009_cases.yaml
