@@ -70,7 +70,7 @@ def test_a_recording_reads_the_same_however_it_was_saved(saved, text):
 
 
 @pytest.mark.parametrize(
-    "header", ["", "acc\n", "Pump 3\nacc\ng\n", "Sample rate: 8 kHz\n", "Gain,10\n"]
+    "header", ["", "E1\n", "Pump 3\nacc\ng\n", "Sample rate: 8 kHz\n", "Gain,10\n"]
 )
 @pytest.mark.parametrize("mark", ".,")
 def test_one_column(saved, header, mark):

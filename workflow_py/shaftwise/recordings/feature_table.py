@@ -33,21 +33,16 @@ def read_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
     if len(rows) > 1 and any(map(is_unit, rows[0][1])) and not any(map(readings, rows[0][1])):
         rows = rows[1:]
     columns, problems = [], []
-    for name, cells in zip(
-        table.header, zip(*(cells for _, cells in rows), strict=True), strict=True
-    ):
-        filled = [cell for cell in cells[:100] if cell]
-        numeric = column_name(name) not in wanted and 2 * sum(
-            bool(readings(c)) for c in filled
-        ) > len(filled)
-        if numeric:
+    by_column = zip(*(cells for _, cells in rows), strict=True)
+    for name, cells in zip(table.header, by_column, strict=True):
+        numerals = [bool(readings(cell)) for cell in cells[:100] if cell]
+        if column_name(name) not in wanted and 2 * sum(numerals) > len(numerals):
             column, faults = _numbers(pl.Series(name, cells), table.decimal_mark)
         else:
             meaning = meanings(cells, category_parser(column_name(name), table.decimal_mark))
-            faults = {
-                i: m for i, cell in enumerate(cells) if isinstance(m := meaning[cell], ValueError)
-            }
-            column = pl.Series(name, [] if faults else [meaning[cell] for cell in cells], pl.String)
+            values = [meaning[cell] for cell in cells]
+            faults = {i: value for i, value in enumerate(values) if isinstance(value, ValueError)}
+            column = pl.Series(name, [] if faults else values, pl.String)
         columns.append(column)
         problems += [f"{path}, row {rows[i][0]}, {name}: {fault}" for i, fault in faults.items()]
     if problems:

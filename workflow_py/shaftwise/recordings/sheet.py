@@ -89,7 +89,7 @@ def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> Non
     names = list(dict.fromkeys(name for row in rows for name in row))
     # Without the byte-order mark, Excel takes UTF-8 for the local code page.
     with atomic(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as stream:
-        table = [names, *([row.get(name) for name in names] for row in rows)]
+        table: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
         csv.writer(stream).writerows([_cell(value) for value in cells] for cells in table)
 
 

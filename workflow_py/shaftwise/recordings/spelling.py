@@ -13,7 +13,7 @@ _NUMERALS = {
         rf"[+-]?(?:(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+)(?:[{mark}][0-9]*)?"
         rf"|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?"
     )
-    for mark, group in [".,", ",."]
+    for mark, group in [(".", ","), (",", ".")]
 }
 
 
@@ -43,7 +43,7 @@ def readings(text: str) -> dict[str, float]:
 
 def decimal_mark(cells: Iterable[str], *, usual: str | None = None) -> str | None:
     """The decimal mark that these cells prove: ``usual`` if none does, None if they disagree."""
-    proven = set()
+    proven: set[str] = set()
     for cell in cells:
         if ("." in cell or "," in cell) and len(fitting := readings(cell)) == 1:
             proven.update(fitting)

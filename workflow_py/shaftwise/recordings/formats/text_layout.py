@@ -23,6 +23,7 @@ _DATE = re.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}")
 _NUMBER_LIKE = re.compile(r"[(+−-]?[.,]?\d")
 _NUMBER = re.compile(r"(?!\d+\.\d\d?\.)[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
+_NO_VALUE = re.compile(r"[+-]?(inf|infinity|nan)|#\S+[!?]", re.IGNORECASE)
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -134,9 +135,9 @@ def _first_sample(
             continue
         plain = [bool(_NUMBER.fullmatch(value)) for value in values]
         spoilt = [_is_spoilt(value, beside_number=any(plain)) for value in values]
-        if _numbers_the_columns(cells, late) or not (
-            all(spoilt) or (plain[0] and len(late[0]) > 2)
-        ):
+        # Two cells may be a setting and its value; more, led by a number, are a sample.
+        sample_like = all(spoilt) or (plain[0] and len(late[0]) > 2)
+        if not sample_like or _numbers_the_columns(cells, late):
             damaged_since = None
         elif all(plain):
             return at if damaged_since is None else damaged_since
@@ -147,11 +148,10 @@ def _first_sample(
 
 def _is_spoilt(cell: str, *, beside_number: bool) -> bool:
     """Whether a cell is a number, or what is left of one, and so no heading."""
-    if cell.lower().lstrip("+-") in {*MISSING, "inf", "infinity"} or re.fullmatch(
-        r"#\S+[!?]", cell
-    ):
+    if cell.lower() in MISSING or _NO_VALUE.fullmatch(cell):
         return True
-    return bool(re.search(r"\d", cell)) and (beside_number or not re.search(r"[^\W\deE]", cell))
+    has_letters = re.search(r"[^\W\d]", re.sub(r"\d[eE]", "", cell))
+    return bool(re.search(r"\d", cell)) and (beside_number or not has_letters)
 
 
 def _numbers_the_columns(cells: list[str], late: list[list[str]]) -> bool:
