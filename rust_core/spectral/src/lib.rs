@@ -1,1 +1,5 @@
-//! Kurtogram and spectral coherence.
+//! The fast kurtogram.
+
+mod bank;
+pub mod kurtogram;
+mod moments;

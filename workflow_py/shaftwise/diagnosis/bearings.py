@@ -1,0 +1,95 @@
+"""Weighing the faults of a machine's bearings against each other."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from shaftwise.diagnosis.result import THRESHOLD
+from shaftwise.diagnosis.spectra import Spectra
+from shaftwise.diagnosis.weighing import Reading, Suspect, weigh
+
+HIDDEN = "lie on harmonics of a shaft or the mains"
+_SIDEBANDS = "are sidebands of a stronger fault"
+_CARRIED = "come from a damaged element passing through the load zone"
+
+
+def read_bearings(
+    spectra: Spectra, suspects: list[Suspect], baseline: Spectra | None
+) -> list[Reading]:
+    """Each suspect's evidence, strongest first. A line counts for one fault only.
+
+    The strongest fault takes its harmonics and sidebands, and the others are weighed on the rest.
+    """
+    settled: list[Reading] = []
+    while suspects:
+        readings = [weigh(spectra, suspect, baseline) for suspect in suspects]
+        if settled:
+            readings = [_unless_sidebands(spectra, reading) for reading in readings]
+        readings = _with_cage_rates_assigned(spectra, readings, baseline)
+        # Of bearings with the same lines, the first listed is named.
+        best = max(readings, key=lambda reading: reading.evidence.score)
+        if not best.evidence.passes:
+            settled += readings if settled else [_or_hidden(spectra, r, baseline) for r in readings]
+            break
+        settled.append(best)
+        own = best.suspect
+        spectra = spectra.without(
+            spectra.family(best.order, own.pattern.sideband or own.shaft, best.smear)
+        )
+        suspects = [suspect for suspect in suspects if suspect is not own]
+    first = settled[0].evidence.score if settled and settled[0].evidence.passes else np.inf
+    # Taking lines away can clear the ground for another fault, but can't make it the strongest.
+    settled[1:] = [r.changed(score=min(r.evidence.score, 0.999 * first)) for r in settled[1:]]
+    return sorted(settled, key=lambda reading: -reading.evidence.score)
+
+
+def _unless_sidebands(spectra: Spectra, reading: Reading) -> Reading:
+    """The two races' orders sum to a whole number, so one's far sidebands land on the other."""
+    offsets = reading.suspect.shaft * np.array([2.0, 3.0])
+    if reading.evidence.passes and not spectra.stands_out(reading.row, reading.order, offsets):
+        return reading.doubted(_SIDEBANDS)
+    return reading
+
+
+def _with_cage_rates_assigned(
+    spectra: Spectra, readings: list[Reading], baseline: Spectra | None
+) -> list[Reading]:
+    """Lines at the cage's rate count for a rolling element that has lines of its own.
+
+    A damaged element is loaded for part of each turn of the cage, so its impacts swell and fade
+    at that rate. A broken cage knocks, and its harmonics reach as high as the element's order.
+    """
+    by_name = {(r.suspect.part, r.suspect.fault): r for r in readings}
+    for (part, fault), cage in list(by_name.items()):
+        element = by_name.get((part, "rolling_element"))
+        if fault != "cage" or element is None or not cage.evidence.passes:
+            continue
+        powers = spectra.powers(cage.row, cage.order * np.arange(1, 11))
+        knocks = np.median(powers[4:]) > powers[:4].mean() / 8
+        if knocks:
+            apart = spectra.without(spectra.family(cage.order, 0, cage.smear))
+            element = weigh(apart, element.suspect, baseline)
+        if element.evidence.passes if knocks else element.suspicion >= THRESHOLD / 3:
+            score = element.evidence.score + cage.evidence.score
+            element = element.changed(score=score, doubt=None)
+            by_name[part, fault] = cage.doubted(_CARRIED)
+        by_name[part, "rolling_element"] = element
+    return list(by_name.values())
+
+
+def _or_hidden(spectra: Spectra, reading: Reading, baseline: Spectra | None) -> Reading:
+    """Points out a deep comb that only the discounting of known lines has removed."""
+    suspect = reading.suspect
+    sharp = replace(suspect.pattern, smears=(0.0,), sideband=0)
+    reach = sharp.order * (1 + sharp.tolerance * np.array([-1, 1])) / spectra.whole.step
+    if not spectra.explained[int(reach[0]) : int(reach[1]) + 1].any():
+        return reading
+    bare, bare_baseline = (
+        s and replace(s, explained=s.explained & False) for s in (spectra, baseline)
+    )
+    assert bare is not None
+    found = weigh(bare, replace(suspect, pattern=sharp, must_be_deep=True), bare_baseline)
+    offsets = suspect.shaft * np.array([1.0, 2.0])
+    if found.evidence.passes and bare.stands_out(found.row, found.order, offsets):
+        return replace(found.doubted(HIDDEN), suspect=suspect, suspicion=found.evidence.score)
+    return reading

@@ -1,0 +1,172 @@
+"""One stretch of a recording, examined for every fault of a machine."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.diagnosis.bearings import read_bearings
+from shaftwise.diagnosis.gears import gear_suspects, read_gears
+from shaftwise.diagnosis.result import GEAR_FAULT, Evidence
+from shaftwise.diagnosis.spectra import Spectra
+from shaftwise.diagnosis.weighing import Reading, Suspect
+from shaftwise.machine import Machine
+from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.combs import HARMONICS, SLIP, bearing_patterns
+from shaftwise.signal.known_lines import (
+    SPEED_TOLERANCE,
+    harmonic_lines,
+    mains_lines,
+    speed_drift,
+    with_refined_speed,
+)
+from shaftwise.signal.modulation import modulation
+
+FEWEST_TURNS = 10
+"""Of a part's shaft, and of its fault's cycle where that is slower."""
+STRETCH_TURNS, SLOWEST_TURNS = 400, 60
+"""A stretch has this many turns of the reference shaft, or of the slowest if that takes longer."""
+MOST_SAMPLES, MOST_STRETCHES = 1 << 23, 4
+
+SpeedSource = Literal["tach", "spectrum", "stated"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Stretch:
+    """Samples at a speed that is measured (``angle``, from the first sample) or roughly known."""
+
+    samples: NDArray[np.floating]
+    rate: float
+    shaft_hz: float
+    angle: ShaftAngle | None
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / self.rate
+
+    def divided(self, machine: Machine) -> list[Self]:
+        """Itself or, since no speed holds for ever, a few shorter ones spread evenly over it."""
+        turns = max(STRETCH_TURNS, SLOWEST_TURNS / min(rotor.ratio for rotor in machine.rotors))
+        length = min(math.ceil(turns / self.shaft_hz * self.rate), MOST_SAMPLES)
+        first, last = 0, len(self.samples)
+        if self.angle:
+            first = max(first, math.floor(self.angle.start_s * self.rate))
+            last = min(last, math.ceil(self.angle.end_s * self.rate))
+        if last - first <= 1.5 * length:
+            return [self._cut(first, max(first, last))]
+        count = min(MOST_STRETCHES, math.ceil((last - first) / length))
+        starts = np.linspace(first, last - length, count).astype(int).tolist()
+        return [self._cut(start, start + length) for start in starts]
+
+    def _cut(self, start: int, stop: int) -> Self:
+        cut = replace(self, samples=self.samples[start:stop])
+        if self.angle is None or stop == start:
+            return cut
+        angle = replace(self.angle, pulse_times=self.angle.pulse_times - start / self.rate)
+        turns = float(np.diff(angle.turns_at([0, cut.seconds]))[0])
+        return replace(cut, angle=angle, shaft_hz=turns / cut.seconds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examination:
+    """What one stretch shows. Readings are strongest first."""
+
+    stretch: Stretch
+    shaft_hz: float
+    speed_source: SpeedSource
+    drift: float = 0.0
+    """How far the speed wandered either way, as a share of it."""
+    bearings: tuple[Reading, ...] = ()
+    gears: tuple[Reading, ...] = ()
+    untested: tuple[Evidence, ...] = ()
+
+    @property
+    def strength(self) -> float:
+        return max((r.evidence.score for r in (*self.bearings, *self.gears)), default=-1.0)
+
+
+def examine(stretch: Stretch, machine: Machine, baseline: Stretch | None) -> Examination:
+    obstacles = {(s.part, s.fault): _obstacle(s, stretch) for s in _suspects(machine, 0)}
+    testable = [s for s in _suspects(machine, 0) if not obstacles[s.part, s.fault]]
+    found = Examination(
+        stretch=stretch,
+        shaft_hz=stretch.shaft_hz,
+        speed_source="tach" if stretch.angle else "stated",
+    )
+    if testable:
+        spectra, source, drift = _spectra(stretch, machine, testable)
+        healthy = baseline and _spectra(baseline, machine, testable)[0]
+        # Half a bin at the twelfth harmonic is all that a refined speed is sure to.
+        doubt = SPEED_TOLERANCE if source == "stated" else 0.05 / spectra.whole.turns
+        suspects = [s for s in _suspects(machine, doubt) if not obstacles[s.part, s.fault]]
+        gears = [s for s in suspects if s.fault == GEAR_FAULT]
+        found = replace(
+            found,
+            shaft_hz=spectra.whole.shaft_hz,
+            speed_source=source,
+            drift=drift,
+            bearings=tuple(
+                read_bearings(spectra, [s for s in suspects if s not in gears], healthy)
+            ),
+            gears=tuple(read_gears(spectra, gears, healthy)),
+        )
+    untested = [
+        suspect.untested(found.shaft_hz, obstacle)
+        for suspect in _suspects(machine, 0)
+        if (obstacle := obstacles[suspect.part, suspect.fault])
+    ]
+    return replace(found, untested=tuple(untested))
+
+
+def _suspects(machine: Machine, speed_doubt: float) -> list[Suspect]:
+    suspects = []
+    for name, mounted in machine.bearings.items():
+        ratio = machine.shaft_orders[mounted.shaft]
+        patterns = bearing_patterns(
+            mounted.type, ratio=ratio, tolerance=math.hypot(SLIP, speed_doubt)
+        )
+        suspects += [
+            Suspect(
+                fault=fault, part=name, pattern=pattern, shaft=ratio, must_be_deep=fault == "cage"
+            )
+            for fault, pattern in patterns.items()
+        ]
+    return suspects + gear_suspects(machine, 0.002 + speed_doubt)
+
+
+def _obstacle(suspect: Suspect, stretch: Stretch) -> str | None:
+    """What keeps a fault from being tested, if anything does."""
+    needed = FEWEST_TURNS / (min(suspect.shaft, suspect.pattern.order) * stretch.shaft_hz)
+    if stretch.seconds < needed or len(stretch.samples) < 512:
+        needed = max(needed, 512 / stretch.rate)
+        return f"the record is too short: it lasts {stretch.seconds:.3g} s, and {needed:.3g} s are needed"
+    least = 8 * max(suspect.pattern.order, 1) * stretch.shaft_hz
+    if stretch.rate < least:
+        return (
+            f"the sample rate is too low: it is {stretch.rate:g} Hz, and {least:.0f} Hz are needed"
+        )
+    return None
+
+
+def _spectra(
+    stretch: Stretch, machine: Machine, suspects: list[Suspect]
+) -> tuple[Spectra, SpeedSource, float]:
+    """The envelope spectra at the true speed, with every rotor's and the mains' lines explained."""
+    races = [s.pattern.order for s in suspects if s.fault == "inner_race"]
+    highest = max(1.08 * HARMONICS * s.pattern.order + s.pattern.sideband for s in suspects)
+    found = modulation(
+        stretch.samples,
+        rate=stretch.rate,
+        shaft_hz=stretch.shaft_hz,
+        highest_order=max(highest, 13),
+        narrowest_hz=max(3 * min(races, default=0), 12) * stretch.shaft_hz,
+        angle=stretch.angle,
+    )
+    source: SpeedSource = "tach" if stretch.angle else "stated"
+    if not stretch.angle and (refined := with_refined_speed(found, machine.mesh_orders)):
+        found, source = refined, "spectrum"
+    drift = speed_drift(found)
+    rotors = harmonic_lines(found, [rotor.ratio for rotor in machine.rotors], drift)
+    return Spectra(whole=found, explained=rotors | mains_lines(found)), source, drift

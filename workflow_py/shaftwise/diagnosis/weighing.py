@@ -1,0 +1,149 @@
+"""From the combs in many envelope spectra to the evidence for one fault."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.diagnosis.result import THRESHOLD, Evidence, Spectrum
+from shaftwise.diagnosis.spectra import Spectra
+from shaftwise.signal.combs import Pattern, best_combs
+from shaftwise.signal.modulation import Modulation
+
+WHITENED_DEPTH, RAW_DEPTH = 0.3, 0.7
+"""Among other unexplained lines a comb must be this deep. Tones that beat are deep when raw."""
+CROWDED = 1.3
+"""A spectrum is crowded if its highest unexplained points are this many times those of noise."""
+GROWTH = 2.0
+"""A line that a healthy baseline has too must be this many times as deep."""
+
+SHALLOW = "are too shallow to tell from a sound machine's"
+BEATS = "may be the beat of two tones"
+DENSER = "belong to a denser comb, such as another shaft's"
+IN_BASELINE = "are in the baseline too"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suspect:
+    """One fault of one part."""
+
+    fault: str
+    part: str
+    pattern: Pattern
+    shaft: float
+    """The order of the part's shaft."""
+    must_be_deep: bool = False
+    """Whether sound machines show this pattern faintly as a rule."""
+
+    def untested(self, shaft_hz: float, doubt: str | None = None) -> Evidence:
+        order = self.pattern.order
+        return Evidence(
+            fault=self.fault,
+            part=self.part,
+            expected_order=order,
+            expected_hz=order * shaft_hz,
+            doubt=doubt,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """The evidence for a fault, with where it was read."""
+
+    suspect: Suspect
+    evidence: Evidence
+    row: int
+    order: float
+    smear: float
+    suspicion: float
+    """The best score after whitening if depth is not asked for."""
+
+    def changed(self, **evidence: Any) -> Self:
+        return replace(self, evidence=replace(self.evidence, **evidence))
+
+    def doubted(self, doubt: str) -> Self:
+        return self.changed(score=min(self.evidence.score, THRESHOLD / 2), doubt=doubt)
+
+
+def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -> Reading:
+    """The band in which a fault's pattern scores highest."""
+    found, pattern = spectra.rest, suspect.pattern
+    combs = best_combs(found, pattern)
+    significance = np.maximum(combs.significance - math.log10(len(found.levels)), 0)
+    clearest = int(significance.argmax())
+    family = spectra.family(
+        combs.orders[clearest], pattern.sideband or suspect.shaft, combs.smears[clearest]
+    )
+    crowding = spectra.crowding(family, max(6.5 * pattern.order, 8 * suspect.shaft))
+    crowded = np.quantile(crowding[~found.whitened], 0.75) > CROWDED
+    needed = np.where(found.whitened, WHITENED_DEPTH, RAW_DEPTH)
+    second, first = np.sort(combs.powers)[:, -2:].T
+    # Each doubt caps the score of the rows that it applies to.
+    caps = {
+        SHALLOW: np.where(
+            (crowding > CROWDED) | crowded | suspect.must_be_deep,
+            THRESHOLD * (combs.depths / needed) ** 2,
+            np.inf,
+        ),
+        # Two tones beat with one deep line, and the logarithm adds only faint harmonics to it.
+        BEATS: np.where(~found.whitened & (second < first / 16), 1, np.inf),
+        DENSER: np.full(len(needed), np.inf),
+        IN_BASELINE: np.full(len(needed), np.inf),
+    }
+    if baseline is not None:
+        known, depths = _in_baseline(baseline.rest, found, pattern)
+        caps[IN_BASELINE][known & (combs.depths < GROWTH * depths)] = 0
+        caps[SHALLOW][(combs.depths > 2 * GROWTH * depths) & (not suspect.must_be_deep)] = np.inf
+    uncapped = significance / crowding
+    own_spacings = [suspect.shaft, pattern.sideband]
+    if suspect.fault == "rolling_element":
+        own_spacings.append(pattern.order / 2)  # Its spin.
+    for row in np.argsort(-np.min([uncapped, *caps.values()], axis=0))[:4].tolist():
+        if uncapped[row] < THRESHOLD or not spectra.in_denser_comb(
+            row, combs.orders[row], own_spacings
+        ):
+            break
+        caps[DENSER][row] = THRESHOLD / 2
+    else:
+        caps[DENSER][:] = THRESHOLD / 2
+    scores = np.min([uncapped, *caps.values()], axis=0)
+    explained = caps[IN_BASELINE] == 0
+    row = clearest if explained[clearest] and scores.max() < THRESHOLD else int(scores.argmax())
+    order, smear = float(combs.orders[row]), float(combs.smears[row])
+    evidence = replace(
+        suspect.untested(found.shaft_hz),
+        score=float(scores[row]),
+        significance=float(significance[row]),
+        depth=float(combs.depths[row]),
+        found_order=order,
+        found_hz=order * found.shaft_hz,
+        band_hz=tuple(found.bands_hz[row].tolist()),
+        whitened=bool(found.whitened[row]),
+        lines=spectra.lines(row, order, pattern.sideband, smear),
+        doubt=min(caps, key=lambda d: caps[d][row])
+        if scores[row] < THRESHOLD <= uncapped[row]
+        else None,
+        spectrum=Spectrum(
+            orders=np.arange(len(family)) * found.step,
+            level_db=10 * np.log10(spectra.whole.levels[row] + 1e-3),
+        ),
+    )
+    open_rows = found.whitened & ~explained & np.isinf(caps[DENSER])
+    suspicion = float(np.max(uncapped, where=open_rows, initial=0))
+    return Reading(
+        suspect=suspect, evidence=evidence, row=row, order=order, smear=smear, suspicion=suspicion
+    )
+
+
+def _in_baseline(
+    baseline: Modulation, found: Modulation, pattern: Pattern
+) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    """For each row of ``found``: whether the baseline has the comb in that band, and how deep."""
+    combs = best_combs(baseline, pattern)
+    apart = np.abs(np.log(found.bands_hz[:, None] / baseline.bands_hz)).sum(axis=2)
+    rows = np.where(found.whitened[:, None] == baseline.whitened, apart, np.inf).argmin(axis=1)
+    # A comb that is plain in one band is there, under the noise, in its neighbours too.
+    known = (combs.significance[rows] > 2) | (combs.significance.max() > THRESHOLD)
+    return known, combs.depths[rows]

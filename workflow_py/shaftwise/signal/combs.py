@@ -1,0 +1,179 @@
+"""The search for a fault's comb of lines, and how unlikely it is to be noise."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.machine import Bearing
+from shaftwise.signal.modulation import PADDING, Levels, Modulation
+
+HARMONICS = 6
+SLIP = 0.02
+"""How far slip and the true contact angle move a fault order, as a share of it."""
+KNEE = 12.0
+"""Above this level a line is certain, and its weight grows only with its logarithm."""
+
+_INDEPENDENT_POINTS = 1.4 * PADDING
+"""The taper makes neighbouring points alike over about this many."""
+_LINE_POINTS = 1.22 * PADDING
+"""The taper's noise bandwidth: a sharp line's levels sum to this many times its peak."""
+_MULTIPLES = np.arange(1, HARMONICS + 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """The lines that one fault makes in an envelope spectrum."""
+
+    order: float
+    tolerance: float
+    """How far the order may be off, as a share of it."""
+    sideband: float = 0
+    smears: tuple[float, ...] = (0.0, 0.006)
+    """Half-widths to try, as shares of a line's order. A rate that wanders makes broad lines."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combs:
+    """The best comb in each row of a set of envelope spectra."""
+
+    significance: NDArray[np.float64]
+    """-log10 of the chance that noise gives such a comb anywhere in the row's search."""
+    orders: NDArray[np.float64]
+    smears: NDArray[np.float64]
+    powers: NDArray[np.float64]
+    """Rows x harmonics: each main line's squared depth."""
+
+    @property
+    def depths(self) -> NDArray[np.float64]:
+        return np.sqrt(self.powers.sum(axis=1))
+
+
+def bearing_patterns(bearing: Bearing, *, ratio: float, tolerance: float) -> dict[str, Pattern]:
+    """The four faults of a bearing whose shaft turns ``ratio`` times as fast as the reference.
+
+    A defect that passes through the load zone has sidebands: at the shaft's rate on the inner
+    race, and at the cage's on a rolling element, whose spin axis also wanders.
+    """
+    found = {
+        fault: Pattern(order=order * ratio, tolerance=tolerance)
+        for fault, order in bearing.orders.items()
+    }
+    return found | {
+        "inner_race": replace(found["inner_race"], sideband=ratio),
+        "rolling_element": replace(
+            found["rolling_element"], sideband=found["cage"].order, smears=(0.0, 0.006, 0.015)
+        ),
+    }
+
+
+def best_combs(found: Modulation, pattern: Pattern) -> Combs:
+    """Search each envelope spectrum for harmonics and their sidebands.
+
+    Broad lines are sought only after whitening, since a cluster of beats looks like one.
+
+    A level is exponential in noise, so a sum of k of them has a gamma distribution (Fisher's
+    method). No harmonic counts for more than twice the next strongest, nor the sidebands for much
+    more than their harmonics, so one stray line is never a comb.
+    """
+    best = np.empty((3, len(found.levels)))
+    for rows, own in (found.whitened, pattern), (~found.whitened, replace(pattern, smears=(0.0,))):
+        best[:, rows] = _search(found.levels[rows], found.step, own)
+    places = np.outer(best[1], _MULTIPLES) / found.step
+    powers = line_powers(found.levels, found.noise, places, best[2, :, None] * places)
+    return Combs(significance=best[0], orders=best[1], smears=best[2], powers=powers)
+
+
+def _search(levels: Levels, step: float, pattern: Pattern) -> NDArray[np.float64]:
+    """Each row's significance, order and smear."""
+    order, rows, found = pattern.order, np.arange(len(levels)), []
+    offsets = np.array([0, -1, 1] if pattern.sideband else [0]) * pattern.sideband / step
+    smears = [s for s in pattern.smears if not s or 2 * s * order / step > _INDEPENDENT_POINTS]
+    # Capped, so that a sharp line of another source doesn't pass for a broad one.
+    reached = int((HARMONICS * order * (1.03 + pattern.tolerance) + pattern.sideband) / step) + 3
+    running = np.cumsum(np.minimum(levels[:, :reached], KNEE), axis=1) if any(smears) else levels
+    for smear in smears:
+        spacing = max(step / HARMONICS, smear * order / 2)
+        reach = int(pattern.tolerance * order / spacing)
+        orders = order + spacing * np.arange(-reach, reach + 1)
+        centres = np.outer(_MULTIPLES, orders) / step
+        places = centres + offsets[:, None, None]
+        lines = weighed(_smeared(running, places, smear * centres) if smear else at(levels, places))
+        main, beside = lines[:, 0], lines[:, 1:].sum(axis=1)  # Rows x harmonics x orders.
+        trials = math.log(len(orders) * len(smears) * (4 if pattern.sideband else 2))
+        for count in (HARMONICS // 2, HARMONICS):
+            sums = {count: _balanced_sum(main[:, :count])}
+            if pattern.sideband:
+                most = main[:, :count].sum(axis=1) + count
+                sums[3 * count] = sums[count] + np.minimum(beside[:, :count].sum(axis=1), most)
+            for terms, total in sums.items():
+                best = total.argmax(axis=1)
+                surprise = gamma_surprise(total[rows, best], terms) - trials
+                found.append((surprise / math.log(10), orders[best], np.full(len(rows), smear)))
+    tried = np.array(found)
+    return tried[tried[:, 0].argmax(axis=0), :, rows].T
+
+
+def line_powers(
+    levels: Levels, noise: Levels, places: NDArray[np.float64], halves: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """The squared depth of the lines at ``places`` (rows x lines), each ``halves`` points wide."""
+    rows, last = np.arange(len(levels))[:, None], levels.shape[1] - 1
+    points = np.rint(places).astype(np.intp).clip(0, last)
+    excess = levels[rows, points] - 1.0
+    if halves.any():
+        running = np.cumsum(levels[:, : int((places + halves).max()) + 2] - 1, axis=1)
+        low, high = (
+            np.rint(places + d).astype(np.intp).clip(0, last) for d in (-halves - 1, halves)
+        )
+        broad = (running[rows, high] - running[rows, low]) / _LINE_POINTS
+        excess = np.where(halves > 0, np.maximum(broad, excess), excess)
+    return np.where(places < last, np.maximum(excess, 0) * noise[rows, points], 0)
+
+
+def at(levels: Levels, places: NDArray[np.float64]) -> Levels:
+    """The levels at the nearest points, and 1 beyond either end."""
+    points = np.rint(places).astype(np.intp)
+    inside = (points > 0) & (points < levels.shape[-1])
+    return np.where(inside, np.take(levels, points, axis=-1, mode="clip"), np.float32(1))
+
+
+def weighed(levels: Levels) -> Levels:
+    """Levels as they are up to the knee, and less above it, so a sum's chance is never too low."""
+    return np.minimum(levels, KNEE) + KNEE * np.log(np.maximum(levels / KNEE, 1))
+
+
+def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.float64]:
+    """-ln of the chance that ``terms`` exponential variables of mean 1 sum to over ``total``.
+
+    >>> gamma_surprise(np.array([5.0]), 1)
+    array([5.])
+    """
+    ratios = np.asarray(total, np.float64)[..., None] / np.arange(1, terms)
+    return total - np.log1p(np.cumprod(ratios, axis=-1).sum(axis=-1))
+
+
+def _balanced_sum(lines: Levels) -> Levels:
+    first, second = lines[:, 0], np.zeros_like(lines[:, 0])
+    for harmonic in range(1, lines.shape[1]):
+        second = np.maximum(second, np.minimum(first, lines[:, harmonic]))
+        first = np.maximum(first, lines[:, harmonic])
+    return lines.sum(axis=1) - np.maximum(first - 2 * second, 0)
+
+
+def _smeared(running: Levels, places: NDArray[np.float64], half: NDArray[np.float64]) -> Levels:
+    """The surprise of the mean level within ``half`` points of each place, from running sums.
+
+    The gamma tail is Wilson and Hilferty's, with a normal tail good to 0.1 in its logarithm.
+    """
+    low, high = (np.rint(places + side * half).astype(np.intp) for side in (-1, 1))
+    low, high = (low - 1).clip(0, running.shape[1] - 2), high.clip(1, running.shape[1] - 1)
+    widths = (high - low).astype(np.float32)
+    terms = np.maximum(widths / np.float32(_INDEPENDENT_POINTS), 1)
+    means = (running[:, high] - running[:, low]) / widths
+    z = (np.cbrt(means) - 1 + 1 / (9 * terms)) * 3 * np.sqrt(terms)
+    above = np.maximum(z, 0)
+    return above * above / 2 + np.log(
+        2 + 1.6 * above + 0.2 * above * np.minimum(above, 4)
+    ) * np.exp(np.minimum(z, 0) * 1.4)

@@ -1,0 +1,124 @@
+"""The envelope spectrum of one band."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.checks import check_choice, checked_signal, positive
+from shaftwise.signal.kurtogram import kurtogram
+from shaftwise.signal.turns import Turns, fast_length, given_angle
+from shaftwise.signal.whitening import prewhiten, taper
+
+Kind = Literal["amplitude", "squared", "log"]
+
+_ORDERS_IN_VIEW = 20
+"""A chosen band is wide enough to carry this many shaft orders."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class EnvelopeSpectrum:
+    """How strongly a band swells and fades at each rate, up to the band's width."""
+
+    frequencies: NDArray[np.float64]
+    """In hertz. With an angle, those of the orders at the mean speed."""
+    orders: NDArray[np.float64] | None
+    """Cycles a turn, if the speed is known."""
+    amplitudes: NDArray[np.floating]
+    """Peak amplitudes, in the envelope's unit."""
+    band_hz: tuple[float, float]
+
+
+def envelope_spectrum(
+    x: ArrayLike,
+    *,
+    rate: float,
+    band: tuple[float, float] | None = None,
+    rpm: float | None = None,
+    angle: ShaftAngle | None = None,
+    kind: Kind = "amplitude",
+    whiten: bool = False,
+) -> EnvelopeSpectrum:
+    """The spectrum of |z|, where z is the analytic signal of one band of ``x``.
+
+    The envelope loses its mean and gets a Hann window. So a carrier of amplitude A, modulated to
+    the depth m, gives a line of m A. See Randall and Antoni (2011).
+
+    Args:
+        x: One channel.
+        rate: Samples a second.
+        band: Its edges in hertz. By default the kurtogram's choice, among bands that are at least
+            20 shaft orders wide if the speed is known, and 1/32 of the rate if it is not.
+        rpm: A steady speed, for the axis of orders.
+        angle: The shaft's angle. The envelope is resampled to it, so the speed may vary.
+        kind: |z|, |z|² or log |z|².
+        whiten: Whether to apply ``prewhiten`` first.
+
+    >>> t = np.arange(10_000) / 10_000
+    >>> x = (1 + 0.5 * np.cos(2 * np.pi * 87 * t)) * np.sin(2 * np.pi * 3000 * t)
+    >>> found = envelope_spectrum(x, rate=10_000, band=(2500, 3500))
+    >>> float(found.frequencies[found.amplitudes.argmax()]), round(float(found.amplitudes.max()), 3)
+    (87.0, 0.5)
+    """
+    from scipy import fft
+
+    samples, rate = checked_signal(x, rate=rate, shortest=256), positive(rate, "rate")
+    check_choice(kind, "kind", get_args(Kind))
+    if angle is not None:
+        rpm = given_angle(None, 1, angle).rpm
+    shaft_hz = None if rpm is None else positive(rpm, "rpm") / 60
+    if whiten:
+        samples = prewhiten(samples)
+    if band is None:
+        narrowest = _ORDERS_IN_VIEW * shaft_hz if shaft_hz else rate / 32
+        levels = min(int(math.log2(rate / 2 / narrowest)), len(samples).bit_length() - 8, 7)
+        band = kurtogram(samples, rate=rate, levels=levels).band_hz if levels > 0 else (0, rate / 2)
+    low, high = checked_band(band, rate, narrowest=8 * rate / len(samples))
+
+    length = fft.next_fast_len(len(samples), real=True)
+    spectrum = fft.rfft(samples - samples.mean(), length, norm="forward")
+    bins = spectrum[math.ceil(low * length / rate) : math.floor(high * length / rate) + 1]
+    # |z|² is twice as wide as the band, and the resampler needs some room beyond that.
+    points = fast_length(len(bins) * (2 if angle is None else 3))
+    envelope = np.abs(fft.ifft(2 * bins, points, norm="forward"))
+    envelope = envelope[: round(points * len(samples) / length)]
+    if kind == "squared":
+        envelope = np.square(envelope, dtype=np.float64)
+    elif kind == "log":
+        envelope = 2 * np.log(envelope + 1e-6 * envelope.mean() + np.finfo(envelope.dtype).tiny)
+    step = points * rate / length / len(envelope)
+    if angle is not None:
+        turns = Turns.within(envelope[None], rate=points * rate / length, angle=angle, ratio=1)
+        envelope = turns.sums(points=fast_length(turns.most_samples()), group=1).ravel()
+        step, shaft_hz = 1 / turns.seconds(), len(turns.starts) / turns.seconds()
+
+    window = taper(len(envelope), 0.5)
+    envelope -= np.vecdot(envelope, window) / (len(window) / 2)
+    padded = fft.next_fast_len(len(envelope), real=True)
+    step *= len(envelope) / padded
+    lines = fft.rfft(envelope * window, padded)[: int((high - low) / step) + 1]
+    frequencies = np.arange(len(lines)) * step
+    return EnvelopeSpectrum(
+        frequencies=frequencies,
+        orders=frequencies / shaft_hz if shaft_hz else None,
+        amplitudes=np.abs(lines) * (4 / len(window)),
+        band_hz=(low, high),
+    )
+
+
+def checked_band(band: Any, rate: float, *, narrowest: float) -> tuple[float, float]:
+    """The two edges in hertz, if they lie in order from 0 to half the rate."""
+    try:
+        low, high = map(float, band)
+    except (TypeError, ValueError):
+        raise ShaftwiseError(f"band must be two frequencies in Hz, but is {band!r:.60}.") from None
+    if not 0 <= low <= high - narrowest <= rate / 2 - narrowest:
+        raise ShaftwiseError(
+            f"The band from {low:g} to {high:g} Hz must lie between 0 and half the rate, "
+            f"{rate / 2:g} Hz, and be at least {narrowest:.3g} Hz wide. Give the lower edge first."
+        )
+    return low, high

@@ -1,0 +1,193 @@
+"""Envelope spectra in a ladder of bands, each measured against its own local noise."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.turns import Turns, fast_length
+from shaftwise.signal.whitening import standardised, taper, unit_magnitudes
+
+Levels = NDArray[np.float32]
+
+PADDING = 2
+"""Points of a spectrum in one bin of its resolution."""
+_TAPERED = 0.25
+"""The share of an envelope, at each end, under the taper."""
+_NOISE_BINS, _NOISE_SHARE = 32, 0.08
+"""The noise is taken from blocks of this many bins, or of this share of their frequency."""
+_LOG_SLOPE = 0.36
+"""The change of the log envelope of noise, for a small relative change in its power."""
+_OCTAVES = 7
+"""No band starts further below the highest frequency than this."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Modulation:
+    """Power over the local noise, so that a level is exponential with mean 1 where no line is."""
+
+    levels: Levels
+    """An envelope spectrum in each row. It is 1 beyond what the row's band can carry."""
+    noise: Levels
+    """What turns each level into a squared depth of modulation, where 1 is about full depth."""
+    bands_hz: NDArray[np.float64]
+    """Each row's lowest and highest frequency."""
+    whitened: NDArray[np.bool_]
+    tones: Levels
+    """The spectrum of the signal itself, on the same axis."""
+    turns: float
+    """How often the reference shaft turned. One bin of resolution is 1 / turns orders."""
+    seconds: float
+
+    @property
+    def step(self) -> float:
+        """Orders from one point to the next."""
+        return 1 / (PADDING * self.turns)
+
+    @property
+    def shaft_hz(self) -> float:
+        return self.turns / self.seconds
+
+    def without(self, points: NDArray[np.bool_]) -> Self:
+        """With these points, which something else explains, set to the level of noise."""
+        return replace(self, levels=np.where(points, np.float32(1), self.levels))
+
+
+def modulation(
+    samples: NDArray[np.floating],
+    *,
+    rate: float,
+    shaft_hz: float,
+    highest_order: float,
+    narrowest_hz: float,
+    angle: ShaftAngle | None = None,
+) -> Modulation:
+    """The spectra of log(1 + squared envelope / its typical value), raw and pre-whitened.
+
+    The logarithm keeps a few knocks from burying the lines. Bands are cut in time, where
+    resonances stand still; with ``angle`` each envelope is then resampled to even angles.
+    """
+    from scipy import fft
+
+    length = fft.prev_fast_len(len(samples), real=True)
+    x = standardised(samples[:length]).astype(np.float32, copy=False)
+    seconds = length / rate
+    fastest = shaft_hz if angle is None else float(_speeds(angle, seconds).max())
+    kept = math.ceil(highest_order * fastest * seconds) + 2 * _NOISE_BINS
+    # The step between the two ends would be the loudest event of a whitened signal.
+    spectrum = fft.rfft(x * taper(length, 0.02))
+    spectra = np.stack([spectrum, unit_magnitudes(spectrum)])
+    bands = band_ladder(rate, max(narrowest_hz, 2 * _NOISE_BINS / seconds))
+    edges = np.round(bands * seconds).astype(int)
+    series = [x[None], *(_log_envelopes(spectra[:, low:high], kept) for low, high in edges)]
+    if angle is None:
+        turns = shaft_hz * seconds
+        powers = [_padded_powers(rows, kept) for rows in series]
+    else:
+        even, turns = _at_even_angles(series, kept, seconds, angle)
+        powers = [_padded_powers(even, math.ceil(highest_order * turns) + _NOISE_BINS)]
+    raw = np.r_[False, np.tile([True, False], len(bands))]
+    levels = np.concatenate(powers)
+    noise = local_noise(levels)
+    levels /= noise
+    reach = np.repeat(np.diff(bands).ravel(), 2) * (0.9 * PADDING * turns / fastest)
+    levels[1:][np.arange(levels.shape[1]) > reach[:, None]] = 1
+    levels[0, int(0.45 * rate * PADDING * turns / fastest) :] = 1
+    return Modulation(
+        levels=levels[1:],
+        noise=noise[1:] / _LOG_SLOPE**2,
+        bands_hz=np.repeat(bands, 2, axis=0),
+        whitened=~raw[1:],
+        tones=levels[0],
+        turns=turns,
+        seconds=seconds if angle is None else turns / shaft_hz,
+    )
+
+
+def band_ladder(rate: float, narrowest_hz: float) -> NDArray[np.float64]:
+    """Overlapping bands of half an octave, one octave and two, and one of all there is.
+
+    Their edges are fixed in hertz, so that another sample rate only adds or removes top bands.
+
+    >>> band_ladder(4000, 900).round().tolist()
+    [[31.0, 2000.0], [500.0, 2000.0], [1000.0, 2000.0]]
+    """
+    top = rate / 2
+    highest = math.floor(2 * math.log2(top / 1000) + 1e-9)
+    bands = {(1000 * 2.0 ** (highest // 2 - 6), top)}
+    for step in range(highest - 2 * _OCTAVES, highest + 1):
+        for span in (1, 2) if step % 2 else (1, 2, 4):
+            low, high = 1000 * 2 ** (step / 2), 1000 * 2 ** ((step + span) / 2)
+            if min(high, top) - low >= max(narrowest_hz, (high - low) / 2):
+                bands.add((low, min(high, top)))
+    return np.array(sorted(bands))
+
+
+def local_noise(powers: Levels) -> Levels:
+    """Each row's running mean power where no line is, from the medians of blocks."""
+    count = powers.shape[1]
+    edges = [0]
+    while (end := edges[-1] + max(PADDING * _NOISE_BINS, int(_NOISE_SHARE * edges[-1]))) < count:
+        edges.append(end)
+    edges[max(1, len(edges) - 1) :] = [count]
+    noise = np.empty((len(powers), len(edges) - 1), np.float32)
+    for block in range(noise.shape[1]):
+        ranked = np.sort(powers[:, edges[block] : edges[block + 1]])
+        noise[:, block] = ranked[:, ranked.shape[1] // 2] / math.log(2)
+    # Rounding noise is no yardstick: without this floor, a noiseless signal is all lines.
+    noise = np.log(noise + 1e-9 * powers.max(axis=1, keepdims=True) + 1e-30)
+    noise[:, 1:-1] = (noise[:, :-2] + noise[:, 1:-1] + noise[:, 2:]) / 3
+    centres = np.convolve(edges, [0.5, 0.5], "valid")
+    places = np.interp(np.arange(count), centres, np.arange(len(centres))).astype(np.float32)
+    below = places.astype(np.intp)
+    slopes = np.diff(noise, append=noise[:, -1:])
+    return np.exp(noise[:, below] + slopes[:, below] * (places % 1))
+
+
+def _log_envelopes(bins: NDArray[np.complexfloating], kept: int) -> Levels:
+    from scipy import fft
+
+    points = fast_length(max(bins.shape[1] * 5 // 4, bins.shape[1] + kept, 2 * kept + 2))
+    analytic = fft.ifft(bins, points)
+    squared = analytic.real**2 + analytic.imag**2
+    sample = np.sort(squared[:, :: 1 + points // 1024])
+    typical = sample[:, sample.shape[1] // 2] + 1e-3 * squared.mean(axis=1) + 1e-30
+    squared += 2 * typical[:, None]
+    return np.log(squared, out=squared)
+
+
+def _padded_powers(rows: Levels, kept: int) -> Levels:
+    from scipy import fft
+
+    window = taper(rows.shape[1], _TAPERED)
+    window /= window.sum()
+    tapered = (rows - (rows @ window)[:, None]) * (2 * window)
+    bins = fft.rfft(tapered, PADDING * rows.shape[1])[:, : PADDING * kept]
+    return np.pad(bins.real**2 + bins.imag**2, [(0, 0), (0, PADDING * kept - bins.shape[1])])
+
+
+def _speeds(angle: ShaftAngle, seconds: float) -> NDArray[np.float64]:
+    """The mean speed in hertz in each of 32 stretches."""
+    return np.diff(angle.turns_at(np.linspace(0, seconds, 33))) * 32 / seconds
+
+
+def _at_even_angles(
+    series: list[Levels], kept: int, seconds: float, angle: ShaftAngle
+) -> tuple[Levels, float]:
+    """Every row, low-passed to ``kept`` cycles and resampled; and the turns that they span."""
+    from scipy import fft
+
+    points = fast_length(max(kept * 5 // 2, math.ceil(5 * _speeds(angle, seconds).max() * seconds)))
+    slow = np.concatenate(
+        [
+            fft.irfft(fft.rfft(rows, norm="forward")[:, :kept], points, norm="forward")
+            for rows in series
+        ]
+    )
+    slow -= slow.mean(axis=1, keepdims=True)
+    turns = Turns.within(slow, rate=points / seconds, angle=angle, ratio=1)
+    each = turns.sums(points=fast_length(turns.most_samples()), group=1, n_jobs=1)
+    return each.transpose(1, 0, 2).reshape(len(slow), -1).astype(np.float32), len(each)
