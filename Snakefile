@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import time
 from pathlib import Path
 
 from snakemake.utils import min_version
@@ -10,7 +11,7 @@ from shaftwise import ShaftwiseError
 from shaftwise.command.plan import resources as needs
 from shaftwise.command.plan.claims import claim
 from shaftwise.command.plan.config import plan_studies
-from shaftwise.command.plan.index import announce, index_job
+from shaftwise.command.plan.outcome import announce, explain_failure, index_job
 
 min_version("9.27")
 
@@ -23,6 +24,7 @@ try:
 except ShaftwiseError as error:
     sys.exit(f"Error: {error}")
 
+STARTED = time.time()
 RESULTS = settings.results
 STUDY = f"{RESULTS}/{{study}}"
 
@@ -30,8 +32,8 @@ STUDY = f"{RESULTS}/{{study}}"
 STEP = (
     f"{shlex.quote(sys.executable)} -P -m shaftwise.command.steps"
     " {rule} {params.job:q} --inputs {input:q} --outputs {output:q}"
+    " 2>&1 | tee {log:q} >&2"
 )
-LOGGED_STEP = STEP + " >{log:q} 2>&1"
 
 
 wildcard_constraints:
@@ -61,4 +63,4 @@ onsuccess:
 
 
 onerror:
-    announce(RESULTS, after_failure=True)
+    explain_failure(RESULTS, since=STARTED)

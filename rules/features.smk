@@ -32,7 +32,7 @@ rule extract:
     resources:
         **needs.of_batch(plans),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule gather:
@@ -52,7 +52,7 @@ rule gather:
     resources:
         **needs.of_tables(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule table:
@@ -70,7 +70,7 @@ rule table:
     resources:
         **needs.small(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule verdicts:
@@ -88,4 +88,4 @@ rule verdicts:
     resources:
         **needs.of_tables(),
     shell:
-        LOGGED_STEP
+        STEP

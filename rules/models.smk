@@ -21,7 +21,7 @@ rule train:
     resources:
         **needs.of_training(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule experiment:
@@ -38,7 +38,7 @@ rule experiment:
     resources:
         **needs.of_training(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule score:
@@ -59,4 +59,4 @@ rule score:
     resources:
         **needs.of_tables(),
     shell:
-        LOGGED_STEP
+        STEP

@@ -13,7 +13,7 @@ rule download:
     resources:
         **needs.small(),
     shell:
-        STEP + " 2>&1 | tee {log:q} >&2"
+        STEP
 
 
 rule simulate:
@@ -28,7 +28,7 @@ rule simulate:
     resources:
         **needs.of_batch(plans),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule sheet:
@@ -42,4 +42,4 @@ rule sheet:
     resources:
         **needs.small(),
     shell:
-        LOGGED_STEP
+        STEP

@@ -23,7 +23,7 @@ rule provenance:
     resources:
         **needs.small(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule report:
@@ -39,7 +39,7 @@ rule report:
     resources:
         **needs.of_tables(),
     shell:
-        LOGGED_STEP
+        STEP
 
 
 rule index:
@@ -55,4 +55,4 @@ rule index:
     resources:
         **needs.small(),
     shell:
-        LOGGED_STEP
+        STEP

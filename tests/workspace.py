@@ -77,4 +77,4 @@ class Workspace:
 
 def rules_in(printed):
     """The rule of each job that Snakemake ran or would run."""
-    return sorted(re.findall(r"^\s*(?:local)?rule (\w+):", printed, re.MULTILINE))
+    return sorted(re.findall(r"(?:\n(?:local)?rule|\(Rule:) (\w+)[:)]", printed))

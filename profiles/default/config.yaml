@@ -2,5 +2,4 @@
 keep-going: true # One study's failure doesn't stop the others.
 rerun-incomplete: true # What a killed job left behind is made again.
 nolock: true # The Snakefile takes a lock of its own, which ends with the process.
-show-failed-logs: true
 scheduler: greedy

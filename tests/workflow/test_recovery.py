@@ -117,6 +117,6 @@ def test_every_bad_recording_is_named_at_once_and_skipping_them_is_a_choice(tmp_
 
     recordings = {"sheet": "recordings.csv", "defaults": {"rate_hz": 4000}, "skip_bad": True}
     space.write_study(**STUDY, recordings=recordings)
-    assert "extract" not in rules_in(space.run("--until", "gather"))
+    assert rules_in(space.run("--until", "gather")) == ["gather"]
     assert space.table("recordings")["left_out"].is_not_null().sum() == 2
     assert space.table("features")["recording"].n_unique() == 6

@@ -28,7 +28,13 @@ def run(
         if not Path(options[at]).exists() and Path(options[at]).name == "slurm":
             options[at] = str(WORKFLOW / "profiles" / "slurm")
     elif not any(option.startswith(("--profile", "--executor")) for option in options):
-        options = ["--cores", "all", *options]
+        dry = {"-n", "--dry-run", "--dryrun"} & set(options)
+        options = [
+            *([] if dry else ["--quiet", "rules", "host", "reason"]),
+            "--cores",
+            "all",
+            *options,
+        ]
     # Snakemake keeps only the last --config, so the study must join the user's.
     configs = [at for at, option in enumerate(options) if option in ("--config", "-C")]
     chosen = f"studies={json.dumps([study], ensure_ascii=False)}"
