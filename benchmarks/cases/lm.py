@@ -1,17 +1,26 @@
 """Levenberg-Marquardt through ``fit``, against NumPy and torch-levenberg-marquardt."""
 
+import time
+import warnings
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from math import comb
+from timeit import repeat
 
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.linalg.blas import dsyrk
+from sklearn.datasets import load_iris
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 from timing import Case
 
 import shaftwise as sw
 from shaftwise.shallow.network import ShallowNetwork, random_layers
 
 NUMPY = "NumPy Jacobian, dsyrk, Cholesky"
+TORCH = "torch-levenberg-marquardt, Cholesky, float64"
 
 
 def problem(rows, inputs, outputs):
@@ -95,20 +104,174 @@ def same_course(ours, theirs):
     np.testing.assert_allclose(ours[1], theirs[1], rtol=1e-4, atol=1e-9)
 
 
-def step_case(rows, inputs, hidden, outputs, steps, **targets):
+def torch_fit(X, Y, hidden, steps):
+    """Its damping rule is its own, so only the count of steps can be compared."""
+    import torch
+    import torch_levenberg_marquardt as tlm
+
+    from shaftwise.nn.conversion import to_sequential
+
+    torch.set_num_threads(1)
+    model = to_sequential(start(X.shape[1], hidden, Y.shape[1]))
+    module = tlm.training.LevenbergMarquardtModule(
+        model=model,
+        loss_fn=tlm.loss.MSELoss(),
+        damping_strategy=tlm.damping.StandardDampingStrategy(starting_value=0.1),
+        solve_method="cholesky",
+    )
+    inputs, targets = torch.from_numpy(X), torch.from_numpy(Y)
+    losses = [module.training_step(inputs, targets)[1].item() for _ in range(steps)]
+    return steps, losses[-1]
+
+
+def both_learn(ours, theirs):
+    assert ours[0] == theirs[0]
+    assert max(ours[1], theirs[1]) < 1, "a constant would do as well"
+
+
+@cache
+def peak_flops():
+    """BLAS's best on one core: the nearest to the core's peak that can be measured from here."""
+    square = np.ones((600, 600))
+    product = partial(np.matmul, square, square.copy(), out=square.copy())
+    with threadpool_limits(1):
+        return 2 * 600**3 / min(repeat(product, timer=time.process_time, repeat=15, number=1))
+
+
+def arithmetic_note(rows, inputs, hidden, outputs, steps, seconds):
+    """Counts only the products that the structured step needs, over the whole of ``fit``."""
+    side = (inputs + 1) * hidden
+    by_row = comb(inputs + 2, 2) * comb(hidden + 1, 2) + side * (hidden + 1) + comb(hidden + 2, 2)
+    by_row += 2 * (side + (hidden + 1) * outputs)
+    flops = 2 * steps * (rows * by_row + side**3 / 6 + side**2 * (hidden + 1) / 2) / seconds
+    return f"{flops / 1e9:.0f} GFLOP/s, {flops / peak_flops():.0%} of the core's peak in dgemm"
+
+
+def step_case(*shape, peer=NUMPY, **options):
+    rows, inputs, hidden, outputs, steps = shape
     arguments = (*problem(rows, inputs, outputs), hidden, steps)
     return Case(
         work=f"LM, {steps} steps, {rows:,} rows, {inputs}-{hidden}-{outputs}",
-        peer=NUMPY,
+        peer=peer,
         ours=partial(fit, *arguments),
-        theirs=partial(numpy_fit, *arguments),
-        agree=same_course,
-        **targets,
+        theirs=partial(numpy_fit if peer == NUMPY else torch_fit, *arguments),
+        agree=same_course if peer == NUMPY else both_learn,
+        **options,
     )
 
 
+def solves_to_the_goal(damping):
+    """For each of the ``iris`` study's 30 training sets."""
+    X, y = load_iris(return_X_y=True)
+    models = []
+    for seed in range(30):
+        rows = np.sort(np.random.default_rng(seed).permutation(len(X))[:135])
+        model = sw.LMClassifier(mode="paper", damping=damping, random_state=seed, n_jobs=1)
+        models.append(model.fit(X[rows], y[rows]))
+    return [(model.n_solves_, model.stop_reason_ == "goal") for model in models]
+
+
+def mostly_reach_the_goal(ours, theirs):
+    assert min(np.mean([reached for _, reached in runs]) for runs in (ours, theirs)) > 0.5
+
+
 def targets() -> Iterator[Case]:
-    yield step_case(120, 8, 8, 1, 50, step=4, goal=6)
-    yield step_case(20_000, 8, 12, 1, 20, step=4, goal=6)
-    yield step_case(2_000, 16, 16, 4, 20, step=8, goal=12)
-    yield step_case(5_000, 24, 24, 10, 4, step=20, goal=30)
+    for shape, step, goal, torch_steps in [
+        ((120, 8, 8, 1, 50), 4, 6, 50),
+        ((20_000, 8, 12, 1, 20), 4, 6, 10),
+        ((2_000, 16, 16, 4, 20), 8, 12, 5),
+        ((5_000, 24, 24, 10, 4), 20, 30, 2),
+    ]:
+        yield step_case(*shape, step=step, goal=goal, note=partial(arithmetic_note, *shape))
+        yield step_case(*shape[:-1], torch_steps, peer=TORCH)
+    yield Case(
+        work="LM, median solves to the Iris error goal",
+        peer="the classic x10 rule",
+        ours=partial(solves_to_the_goal, "adaptive"),
+        theirs=partial(solves_to_the_goal, "classic"),
+        agree=mostly_reach_the_goal,
+        cost=lambda runs: np.median([solves for solves, _ in runs]),
+        step=3,
+        goal=6,
+    )
+    arguments = (*problem(50_000, 16, 4), 16, 10)
+    yield Case(
+        work="LM, two threads, 10 steps, 50,000 rows, 16-16-4",
+        peer="one thread",
+        ours=partial(fit, *arguments, threads=2),
+        theirs=partial(fit, *arguments),
+        agree=np.testing.assert_equal,
+        step=1.7,
+        goal=1.9,
+    )
+
+
+def classes_problem(rows, inputs, classes):
+    """Training rows, and 2,000 more to score on."""
+    X, Y = problem(rows + 2000, inputs, classes)
+    y = Y.argmax(axis=1)
+    return X[:rows], y[:rows], X[rows:], y[rows:]
+
+
+def classifier_case(rows, inputs, classes):
+    X, y, test_X, test_y = classes_problem(rows, inputs, classes)
+
+    def score(model):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return model.fit(X, y).score(test_X, test_y)
+
+    def as_accurate(ours, theirs):
+        assert ours > theirs - 0.01, (ours, theirs)
+
+    return Case(
+        work=f"LMClassifier() with its tuning, {rows:,} rows, {inputs} features",
+        peer="MLPClassifier, 64 units, untuned",
+        ours=partial(score, sw.LMClassifier(random_state=0, n_jobs=1)),
+        theirs=partial(score, MLPClassifier([64], random_state=0)),
+        agree=as_accurate,
+    )
+
+
+def numpy_outputs(network, X):
+    a = np.tanh(
+        (X - network.centre) * network.gain @ network.hidden_layer[:-1] + network.hidden_layer[-1]
+    )
+    return a @ network.output_layer[:-1] + network.output_layer[-1]
+
+
+def numpy_jacobian(network, X):
+    x = np.vstack([X.T, np.ones(len(X))])
+    a = np.vstack([np.tanh(network.hidden_layer.T @ x), np.ones(len(X))])
+    J = np.zeros((network.weights.size, network.output_layer.shape[1], len(X)))
+    fill_jacobian(J, x, a, network.output_layer)
+    return J.T
+
+
+def others() -> Iterator[Case]:
+    for shape in [
+        (23, 1, 1, 1, 5),
+        (31, 300, 16, 1, 5),
+        (101, 50, 8, 3, 10),
+        (499, 40, 30, 1, 10),
+        (100_003, 1, 2, 1, 5),
+        (100_003, 30, 1, 1, 3),
+        (3_001, 1, 60, 1, 5),
+        (3_001, 300, 4, 1, 3),
+        (1_009, 4, 4, 50, 5),
+    ]:
+        yield step_case(*shape)
+    yield from (classifier_case(*shape) for shape in [(100, 4, 3), (1_000, 25, 10), (3_000, 50, 4)])
+    network, close = start(16, 16, 4), partial(np.testing.assert_allclose, atol=1e-12)
+    for name, rows, ours, theirs in [
+        ("predictions", 500_000, network.predict, numpy_outputs),
+        ("Jacobian", 101, network.jacobian, numpy_jacobian),
+        ("Jacobian", 5_000, network.jacobian, numpy_jacobian),
+    ]:
+        X = problem(rows, 16, 4)[0]
+        yield Case(
+            work=f"LM network's {name}, {rows:,} rows, 16-16-4",
+            peer="NumPy",
+            ours=partial(ours, X),
+            theirs=partial(theirs, network, X),
+            agree=close,
+        )

@@ -25,11 +25,12 @@ pub struct Normal {
     slope_pairs: Vec<(usize, usize)>,
     /// (input, unit) of each hidden weight.
     cross_pairs: Vec<(usize, usize)>,
-    /// Where (j, j') is in `slope_pairs`, for every j and j'.
-    slope_pair_at: Vec<usize>,
+    /// For each unit j, where the elements down a column (i, j) of the matrix are in the first
+    /// sum, counted from the start of the pairs (i, i).
+    places: Vec<usize>,
     /// The three sums above, and J'e.
     sums: Vec<f64>,
-    /// VV'.
+    /// VV', repeated downwards for each input.
     overlap: Mat<f64>,
     output_factor: Factor,
     /// The second sum, times the inverse of the output factor: a row for each hidden weight.
@@ -70,14 +71,20 @@ impl Normal {
             slope_pair_at[a * units + b] = at;
             slope_pair_at[b * units + a] = at;
         }
+        let place = |j: usize, row: usize| {
+            row / units * slope_pairs.len() + slope_pair_at[j * units + row % units]
+        };
+        let places = (0..units * side)
+            .map(|at| place(at / side, at % side))
+            .collect();
         Self {
             network,
             input_pairs: triangle(network.inputs + 1),
             slope_pairs,
             cross_pairs: (0..side).map(|at| (at / units, at % units)).collect(),
-            slope_pair_at,
+            places,
             sums: vec![0.0; sum_lengths(network).iter().sum()],
-            overlap: Mat::zeros(units, units),
+            overlap: Mat::zeros(side, units),
             output_factor: Factor::new(units + 1),
             cross: Mat::zeros(side, units + 1),
             hidden_factor: Factor::new(side),
@@ -116,22 +123,17 @@ impl Normal {
         vectorised(
             #[inline(always)]
             || {
-                for (&(first, second), sums) in self
-                    .input_pairs
-                    .iter()
-                    .zip(pairs.chunks(self.slope_pairs.len()))
-                {
-                    for (j, places) in self.slope_pair_at.chunks(units).enumerate() {
-                        let top = if first == second { j } else { 0 };
-                        let column = &mut schur.col_as_slice_mut(first * units + j)
-                            [second * units..][top..units];
-                        let terms = places[top..]
-                            .iter()
-                            .zip(&self.overlap.col_as_slice(j)[top..]);
+                let mut sums = &*pairs;
+                for first in 0..=self.network.inputs {
+                    for (j, places) in self.places.chunks(side).enumerate() {
+                        let column =
+                            &mut schur.col_as_slice_mut(first * units + j)[first * units + j..];
+                        let terms = places[j..].iter().zip(&self.overlap.col_as_slice(j)[j..]);
                         for (element, (&at, overlap)) in column.iter_mut().zip(terms) {
                             *element = overlap * (sums[at] - *element);
                         }
                     }
+                    sums = &sums[(self.network.inputs + 1 - first) * self.slope_pairs.len()..];
                 }
             },
         );
@@ -231,14 +233,21 @@ impl Solver for Normal {
         });
         gradient.copy_from_slice(split(&mut self.sums, lengths)[3]);
         let mixing = self.network.mixing(&point.weights);
+        let units = self.network.hidden;
         matmul(
-            &mut self.overlap,
+            self.overlap.subrows_mut(0, units),
             Accum::Replace,
             mixing,
             mixing.transpose(),
             1.0,
             Par::Seq,
         );
+        for j in 0..units {
+            let (first, repeats) = self.overlap.col_as_slice_mut(j).split_at_mut(units);
+            repeats
+                .chunks_mut(units)
+                .for_each(|repeat| repeat.copy_from_slice(first));
+        }
     }
 
     fn solve(&mut self, _: &mut Table, point: &Point, system: System, step: &mut [f64]) -> bool {

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
+from torch.optim.sgd import sgd
 
 from shaftwise.shallow.network import Floats, ShallowNetwork
 
@@ -30,17 +32,27 @@ def descend(
             [own.output_layer for own in networks],
         )
     )
-    optimiser = torch.optim.SGD(
-        [first.requires_grad_(), second.requires_grad_()], lr=LEARNING_RATE, momentum=MOMENTUM
+    layers = [first.requires_grad_(), second.requires_grad_()]
+    # The SGD class would first import torch's compiler, which takes longer than all the steps.
+    update = partial(
+        sgd,
+        lr=LEARNING_RATE,
+        momentum=MOMENTUM,
+        weight_decay=0,
+        dampening=0,
+        nesterov=False,
+        maximize=False,
+        foreach=False,
     )
+    velocities: list[torch.Tensor | None] = [None, None]
     losses = np.empty((len(networks), steps + 1))
     for step in range(steps + 1):
         outputs = torch.baddbmm(second[..., -1:], second[..., :-1], torch.tanh(first @ inputs))
         errors = (outputs - targets).square().mean(dim=(1, 2))
         losses[:, step] = errors.detach().numpy()
         if step < steps:
-            optimiser.zero_grad()
-            errors.sum().backward()
-            optimiser.step()
-    layers = zip(networks, first.detach().mT.numpy(), second.detach().mT.numpy(), strict=True)
-    return [replace(own, hidden_layer=a, output_layer=b) for own, a, b in layers], losses
+            gradients = torch.autograd.grad(errors.sum(), layers)
+            with torch.no_grad():
+                update(layers, list(gradients), velocities)
+    trained = zip(networks, first.detach().mT.numpy(), second.detach().mT.numpy(), strict=True)
+    return [replace(own, hidden_layer=a, output_layer=b) for own, a, b in trained], losses

@@ -22,9 +22,9 @@ ROWS_FOR_A_THREAD = 1000
 class Momentum(NamedTuple):
     """The constants that the paper leaves out. ``benchmarks/lm_momentum_sweep.py`` chose them."""
 
-    growth: float = 2.0
+    growth: float = 1.2
     """a: the factor on the momentum α."""
-    relief: float = 2.0
+    relief: float = 3.0
     """b: the factor on the damping λ."""
     blend: bool = False
     """Whether the new step is weighted by 1 - α."""

@@ -18,7 +18,8 @@ def judged_claims(runs: pl.DataFrame, shares: Mapping[Rival, float]) -> pl.DataF
 
     Momentum is paired with its rival on each fold and seed. Steps and seconds are compared by the
     geometric mean of their ratio, and accuracy by the mean difference. A claim holds, or doesn't,
-    if the whole 95% interval over seeds says so. ``perfect`` is the share of runs at 100%.
+    if the whole 95% interval over seeds says so. It is plausible if momentum is surely ahead and
+    the claimed share lies in the interval. ``perfect`` is the share of runs at 100%.
     """
     own = runs.filter(method="momentum")
     claims = []
@@ -28,13 +29,14 @@ def judged_claims(runs: pl.DataFrame, shares: Mapping[Rival, float]) -> pl.DataF
             pairs = own.join(runs.filter(method=rival), on=["fold", "seed"])
             if measure == "accuracy":
                 claimed, (mean, low, high) = 0.0, _interval(pairs, ours - theirs)
-                holds, fails = low > 0, high <= 0
+                holds, fails, ahead = low > 0, high <= 0, False
             else:
                 claimed = shares.get(rival, 1.0)
                 ratio = ours.cast(float).clip(1e-6) / theirs.cast(float).clip(1e-6)
                 mean, low, high = np.exp(_interval(pairs, ratio.log()))
-                holds, fails = high < claimed, low >= claimed
-            verdict = "holds" if holds else "does not hold" if fails else "not shown"
+                holds, fails, ahead = high < claimed, low >= claimed, high < 1
+            undecided = "plausible" if ahead else "not shown"
+            verdict = "holds" if holds else "does not hold" if fails else undecided
             claims.append((measure, rival, claimed, mean, low, high, verdict))
     perfect = float(np.mean(own["accuracy"].to_numpy() == 1))
     verdict = (

@@ -35,7 +35,7 @@ class Printed(Settings):
 
 
 class LMComparison(Experiment):
-    """Trains the paper's network with each damping rule and by gradient descent, and our default."""
+    """The paper's network under each damping rule and gradient descent, beside our default."""
 
     model: ModelSpec = ModelSpec.model_validate({"steps": [{"LMClassifier": {"mode": "paper"}}]})
     """The features, the transformers and the paper's network. Every method sees the same input."""

@@ -31,7 +31,7 @@ def error_curves(curves: pl.DataFrame, names: Mapping[str, str], *, goal: float)
 
 @styled
 def class_map(points: pl.DataFrame, columns: Sequence[str], classes: Mapping[str, Look]) -> Figure:
-    """Examples by their true class in two or three features, with a pink ring round each mistake."""
+    """Examples by true class in two or three features, with a pink ring round each mistake."""
     solid = len(columns) == 3
     labels = {
         f"{axis}label": short(name.partition(".")[2])

@@ -1,5 +1,6 @@
 """The report of ``lm_comparison``: the paper's tables and figures, and a verdict on its claims."""
 
+from collections import Counter
 from typing import Any
 
 import polars as pl
@@ -72,17 +73,18 @@ def section(results: StudyResults) -> list[Block]:
 
 
 def _title(fold: str) -> str:
-    return "The whole table" if fold == "all" else f"At {fold.replace('=', ' ')}"
+    return "On the paper's split" if fold == "all" else f"At {fold.replace('=', ' ')}"
 
 
 def _findings(runs: pl.DataFrame, claims: pl.DataFrame) -> list[str]:
     means = runs.group_by("method").agg(pl.col("steps", "solves").median(), pl.mean("accuracy"))
     of = {row["method"]: row for row in means.to_dicts()}
     perfect = claims.filter(measure="perfect")["measured"].item()
-    verdicts = claims["verdict"].to_list()
+    verdicts = Counter(claims["verdict"])
     return [
-        f"Of the paper's {len(verdicts)} claims, {verdicts.count('holds')} held here and "
-        f"{verdicts.count('does not hold')} failed; the runs leave the rest open.",
+        f"Verdicts on the paper's {verdicts.total()} claims: "
+        + ", ".join(f"{verdict} ({count})" for verdict, count in verdicts.most_common())
+        + ".",
         f"Its momentum rule took a median of {of['momentum']['steps']:,.0f} steps, against "
         f"{of['classic']['steps']:,.0f} for the classic rule and {of['norgaard']['steps']:,.0f} "
         f"for Nørgaard's. It scored 100% in {perfect:.0%} of its runs.",
@@ -111,7 +113,8 @@ def _claims(claims: pl.DataFrame) -> Table:
     return Table(
         rows,
         "Each run is paired with its rival's from the same weights. A claim holds, or does not, "
-        "when the whole 95% interval over seeds (in brackets) says so.",
+        "when the whole 95% interval over seeds (in brackets) says so. It is plausible when "
+        "momentum is surely ahead and the claimed share lies in the interval.",
     )
 
 
