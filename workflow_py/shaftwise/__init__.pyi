@@ -1,4 +1,6 @@
+from .diagnosis.result import Diagnosis as Diagnosis
 from .diagnosis.verdict import diagnose as diagnose
+from .diagnosis.verdict import diagnose_recording as diagnose_recording
 from .errors import ShaftwiseError as ShaftwiseError
 from .evaluation.applying import predict as predict
 from .evaluation.results import StudyResults as StudyResults
@@ -22,11 +24,19 @@ from .recordings.loading import read_channels as read_channels
 from .recordings.recording import Recording as Recording
 from .signal.angle import ShaftAngle as ShaftAngle
 from .signal.averaging import tsa as tsa
+from .signal.coherence import spectral_coherence as spectral_coherence
+from .signal.envelope import envelope_spectrum as envelope_spectrum
 from .signal.gear_signals import gear_signals as gear_signals
+from .signal.kurtogram import kurtogram as kurtogram
 from .signal.mesh_angle import angle_from_mesh as angle_from_mesh
+from .signal.morlet import Morlet as Morlet
+from .signal.morlet import morlet_transform as morlet_transform
+from .signal.morlet import morlet_transient as morlet_transient
+from .signal.morlet import optimise_morlet as optimise_morlet
 from .signal.orders import order_spectrum as order_spectrum
 from .signal.orders import resample_by_angle as resample_by_angle
 from .signal.pulses import angle_from_pulses as angle_from_pulses
 from .signal.rpm_trace import angle_from_rpm as angle_from_rpm
 from .signal.tach import tach_pulses as tach_pulses
+from .signal.whitening import prewhiten as prewhiten
 from .simulation.plan import Simulation as Simulation

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from shaftwise.command.diagnose import diagnose
 from shaftwise.command.init import init
 from shaftwise.command.inspect import inspect
 from shaftwise.command.predict import predict
@@ -23,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(inspect)
+app.command()(diagnose)
 app.command()(init)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
 app.command()(predict)

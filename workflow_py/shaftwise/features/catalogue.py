@@ -8,6 +8,8 @@ from shaftwise.features.feature_set import FeatureSet
 from shaftwise.settings import named_settings
 
 FEATURE_SETS = {
+    "bearing": "shaftwise.features.bearing:BearingFeatures",
+    "envelope_peaks": "shaftwise.features.envelope_peaks:EnvelopePeakFeatures",
     "gear": "shaftwise.features.gear:GearFeatures",
     "signature": "shaftwise.features.signature:SignatureFeatures",
     "spectrum": "shaftwise.features.spectrum:SpectrumFeatures",
