@@ -21,11 +21,13 @@ machine: ../machines/cwru.yaml
 window: {samples: 2048}
 
 features:
-  statistics: {}
+  # The wavelet is optimise_morlet's choice for six records outside this study: docs/reltanh.md.
+  statistics: {transient: {centre: 6.6, bandwidth: 10.6}}
+  spectrum: {bands: 64}
 
 models:
-  default: {steps: [SAEClassifier]}
-  reltanh_sae:
+  default: {features: ["spectrum.*"], steps: [GaussianClassifier]}
+  reltanh_sae: &paper
     features: ["statistics.*"]
     steps:
       - SAEClassifier: {recipe: paper, hidden: [47, 44, 41, 38, 35, 32, 29, 26, 23, 20, 17, 14]}
@@ -33,9 +35,16 @@ models:
 
 splits:
   paper: {kind: random, train: 1000}
-  load: {kind: train_on_one, exclude: {label: [healthy]}, seeds: 3}
+  load: {kind: train_on_one, exclude: {label: [healthy]}, seeds: 1}
   load_ten_classes: {kind: train_on_one, column: load, seeds: 1}
 seeds: 10
+
+experiments:
+  activation_comparison:
+    model: *paper
+    source: Wang et al. 2019. All but ReLTanh's are read from a chart.
+    published: {reltanh: 0.9615, elu: 0.955, softplus: 0.954, leaky_relu: 0.937, hexpo: 0.938,
+                swish: 0.931, relu: 0.935, tanh: 0.934}
 
 published:
   - {model: reltanh_sae, split: paper, value: 0.9615, source: Wang et al. 2019}
@@ -45,4 +54,4 @@ published:
     source: UDTL benchmark (Zhao et al.), without target data
     note: It has ten classes and windows of 1,024 samples; this split has nine, and 2,048.
 
-reports: {conditions: [load, level]}
+reports: {conditions: [load, level], units: {load: hp, level: mil}}

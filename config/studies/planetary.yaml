@@ -10,6 +10,9 @@ notes:
     The table doesn't say which recording a row came from. The paper's random split therefore puts
     neighbouring windows on both sides; only the load split tests unseen recordings.
   - Each class is one physical gear, so a model may be recognising that gear and its fitting.
+  - >-
+    The default model is told the load of its training rows, but not of its test rows. The other
+    models are told neither.
 
 table:
   file: planetary/gear_fault_featuredata_5120.mat
@@ -20,14 +23,15 @@ table:
   conditions: {load: featuredata.load}
   rename:
     label: {1: normal, 2: surface wear, 3: root crack, 4: chipped, 5: missing tooth}
-    load: {1: 0, 2: 1.4, 3: 2.8, 4: 25.2}  # N·m
+    load: {1: 0, 2: 1.4, 3: 2.8, 4: 25.2}
 
 healthy: normal
 classes: [normal, surface wear, root crack, chipped, missing tooth]
 
 models:
-  default: {steps: [SAEClassifier]}
+  default: {steps: [GaussianClassifier]}
   reltanh_sae: {steps: [{SAEClassifier: {recipe: paper}}]}
+  fast_sae: {steps: [SAEClassifier]}
   forest: {steps: [ForestClassifier]}
 
 splits:
@@ -35,7 +39,13 @@ splits:
   load: {kind: hold_out, seeds: 2}
 seeds: 10
 
+experiments:
+  activation_comparison:
+    source: Wang et al. 2019. All but ReLTanh's are read from a chart.
+    published: {reltanh: 0.9563, elu: 0.951, softplus: 0.936, leaky_relu: 0.917, hexpo: 0.917,
+                swish: 0.903, relu: 0.891, tanh: 0.886}
+
 published:
   - {model: reltanh_sae, split: paper, value: 0.9563, source: Wang et al. 2019}
 
-reports: {conditions: [load]}
+reports: {conditions: [load], units: {load: N·m}}

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
+import scipy.stats
 from sklearn.datasets import load_iris
 
 from shaftwise import SAEClassifier, ShaftwiseError
 from shaftwise.evaluation.experiments.activation_comparison import ActivationComparison
+from shaftwise.evaluation.experiments.activation_scores import accuracies, leads
 from shaftwise.evaluation.table import Fold, LabelledTable
 from shaftwise.models.labels import Labels
+from shaftwise.reports.sections.activation_comparison import section
 
 X, codes = load_iris(return_X_y=True)
 y = np.array(list("abc"))[codes]
@@ -68,3 +73,36 @@ def test_relu_shifts_the_mean_and_hexpo_loses_its_gradient_with_depth(tables):
 def test_a_model_without_activations_is_refused():
     with pytest.raises(ShaftwiseError, match="End the steps with SAEClassifier"):
         ActivationComparison.parse({"model": {"steps": ["ForestClassifier"]}}, source="study")
+
+
+def test_intervals_and_leads_are_students_over_paired_seeds():
+    own, rival = np.array([0.9, 0.95, 0.97, 0.91]), np.array([0.88, 0.96, 0.9, 0.85])
+    runs = pl.DataFrame(
+        {"activation": name, "pretrained": True, "seed": seed, "accuracy": value, "failed": False}
+        for name, values in [("tanh", rival), ("reltanh", own)]
+        for seed, value in enumerate(values)
+    )
+    expected = scipy.stats.ttest_1samp(own, 0).confidence_interval()
+    assert accuracies(runs).select("low", "high").row(0) == pytest.approx(expected)
+    paired = scipy.stats.ttest_rel(own, rival).confidence_interval()
+    spread = np.sqrt((own.var(ddof=1) + rival.var(ddof=1)) / 2)
+    found = leads(runs).select("low", "high", "spread").row(0)
+    assert found == pytest.approx((*paired, spread))
+
+
+@pytest.mark.parametrize(
+    ("kept", "words"),
+    [
+        (pl.col("activation").is_in(["reltanh", "hexpo"]), "seed-to-seed spread over Hexpo"),
+        ((pl.col("activation") == "elu") & (pl.col("seed") == 0), "(ELU)"),
+    ],
+)
+def test_the_report_says_what_was_found(tables, kept, words):
+    chosen = {name: own.filter(kept) for name, own in tables.items() if name != "functions"}
+    results = SimpleNamespace(
+        experiment=lambda name: tables | chosen,
+        study=SimpleNamespace(experiments={"activation_comparison": None}),
+        classes=list("abc"),
+    )
+    findings = section(results)[1]
+    assert words in findings.sentences[0]
