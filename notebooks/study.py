@@ -1,12 +1,22 @@
 # %% tags=["parameters"]
 folder = "results/iris"  # the study's results
 indicators = None  # feature columns to plot; by default those that best tell the classes apart
+shaft = None  # the shaft to average over; by default that of the study's gear features
 page = "report.html"  # where this page is written, so that its links lead the right way
 
 # %%
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import show
-from shaftwise.reports.pages import data, features, mistakes, scores, study
+from shaftwise.reports.pages import (
+    data,
+    examples,
+    features,
+    mistakes,
+    scores,
+    study,
+    trend,
+    verdicts,
+)
 from shaftwise.reports.site import navigation
 
 results = StudyResults(folder)
@@ -24,6 +34,13 @@ show(mistakes.misjudged(results))
 
 # %%
 show(study.experiments(results))
+
+# %%
+show(over_time := trend.trend(results, shaft=shaft))
+show(verdicts.verdicts(results))
+if not over_time:
+    show(verdicts.clearest_case(results))
+    show(examples.signals(results, shaft=shaft))
 show(features.indicators(results, names=indicators))
 
 # %%

@@ -1,25 +1,19 @@
 """The pieces that a page is made of. Whatever text they are given stays text."""
 
 import base64
-import io
 import math
-import re
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import polars as pl
 from markupsafe import Markup, escape
+from matplotlib.figure import Figure
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from shaftwise.reports.svg import as_svg
 
-_NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
-# Matplotlib gives a path's points to a millionth. A hundredth of a point halves a page's size.
-_FINE_POINT = re.compile(rb"(\nL \d+\.\d\d)\d*( \d+\.\d\d)\d* (?=\n)")
 _LETTERS_ACROSS_A_PHONE = 46
 
 
@@ -239,18 +233,12 @@ def plain(value: Any) -> str:
 class Plot(Block):
     """A Matplotlib figure, embedded as SVG. The caption says what to see in it."""
 
-    figure: "Figure"
+    figure: Figure
     caption: str
     _: KW_ONLY
     title: str = ""
 
     def __html__(self) -> Markup:
-        drawing = io.BytesIO()
-        with warnings.catch_warnings():
-            # The browser draws the text, with its own fonts for scripts that Matplotlib's lacks.
-            warnings.filterwarnings("ignore", "Glyph .* missing from font")
-            self.figure.savefig(drawing, format="svg", metadata={"Date": None})
-        svg = _FINE_POINT.sub(rb"\1\2", _NOT_IN_XML.sub(b" ", drawing.getvalue()))
         width, height = (round(100 * inches) for inches in self.figure.get_size_inches())
         return Markup(
             '<figure class="plot"><b>{4}</b><img alt="{5}" width="{1}" height="{2}" '
@@ -259,7 +247,7 @@ class Plot(Block):
             self.caption,
             width,
             height,
-            base64.b64encode(svg).decode(),
+            base64.b64encode(as_svg(self.figure).encode()).decode(),
             self.title,
             self.title or self.caption,
         )

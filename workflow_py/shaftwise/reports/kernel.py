@@ -1,5 +1,6 @@
 """Running notebooks with papermill and turning what they display into HTML with nbconvert."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -27,6 +28,8 @@ from shaftwise.reports.page import framed
 # A socket's whole path must fit in about 100 bytes, and a cluster's TMPDIR may not leave room.
 _LONGEST_SOCKET_FOLDER = 70
 _START_SECONDS = 300
+# Figures are many small objects, and collecting as often as Python does slows pages by a sixth.
+_SET_UP = "import gc; gc.set_threshold(50_000)"
 
 Renderer = Callable[[Path, Mapping[str, Any], Path], str]
 
@@ -63,7 +66,10 @@ def notebook_renderer() -> Iterator[Renderer]:
             connection_file=f"{private}/connection.json",
         )
         run_sync(kernel.start_kernel)(
-            extra_arguments=["--HistoryManager.enabled=False"],
+            extra_arguments=[
+                "--HistoryManager.enabled=False",
+                f"--InteractiveShellApp.exec_lines={_SET_UP}",
+            ],
             env={**os.environ, "IPYTHONDIR": private},
         )
         client = kernel.client()
@@ -103,7 +109,7 @@ def _page(
         executed = papermill.execute_notebook(
             notebook,
             None,
-            parameters={name: _literal(value) for name, value in given.items()},
+            parameters=json.loads(json.dumps(dict(given), default=_plain)),
             engine_name="shaftwise",
             progress_bar=False,
             client=client,
@@ -122,9 +128,9 @@ def _page(
     return framed(Markup(body))
 
 
-def _literal(value: Any) -> Any:
-    """Papermill writes a list's or a dict's items as Python, and anything it doesn't know as text."""
-    return list(value) if isinstance(value, tuple) else value
+def _plain(value: Any) -> Any:
+    """Papermill passes on only what JSON can hold. Paths and dates go as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def read_notebook(path: Path) -> NotebookNode:

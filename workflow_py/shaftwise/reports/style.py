@@ -16,6 +16,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
 
+from shaftwise.diagnosis.result import BEARING_FAULTS, GEAR_FAULT
+from shaftwise.reports.svg import as_svg
+
 INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ed"
 # Okabe and Ito's colours and Paul Tol's, ordered so that the first four read as rising damage.
 # No palette keeps a dozen apart for every reader, so each colour comes with a marker.
@@ -86,6 +89,11 @@ def looks(names: Iterable[str], *, healthy: str | None = None) -> dict[str, Look
     return dict(zip(ordered, map(Look, cycle(PALETTE), cycle(MARKERS)), strict=False))
 
 
+VERDICT_LOOKS = looks(["no_fault", *BEARING_FAULTS, GEAR_FAULT]) | {
+    "inconclusive": Look(MUTED, "X")
+}
+
+
 def styled(draw: Callable[_Options, _Drawn]) -> Callable[_Options, _Drawn]:
     """Run a plotting function in the reports' style, where ``$`` in a label is only a sign."""
 
@@ -113,6 +121,9 @@ class StyledFigure(Figure):
     def savefig(self, *args: Any, **options: Any) -> None:
         super().savefig(*args, **options)
 
+    def _repr_svg_(self) -> str:
+        return as_svg(self)
+
 
 def new_figure(*, width: float = WIDTH_INCHES, height: float = 3.0) -> Figure:
     """An empty figure that pyplot doesn't know of, so that it needs no closing. Sizes in inches."""
@@ -136,13 +147,15 @@ def add_legend(figure: Figure) -> None:
         if isinstance(label := artist.get_label(), str) and not _UNLABELLED.fullmatch(label)
     }
     if labelled:
-        letters_across = figure.get_figwidth() * 13
-        columns = max(1, int(letters_across // (max(map(len, labelled)) + 6)))
+        letters_across = figure.get_figwidth() * 13.5
+        widths = [len(label) + 6 for label in labelled]
+        fitting = max(1, int(letters_across // max(widths)))
+        columns = len(widths) if sum(widths) <= letters_across else fitting
         figure.legend(labelled.values(), labelled, loc="outside lower center", ncols=columns)
 
 
 def _power_label(value: float, _position: int) -> str:
-    if 1e-3 <= value < 1e5:
+    if not value or 1e-3 <= abs(value) < 1e5:
         return f"{value:,g}"
     mantissa, exponent = f"{value:.0e}".split("e")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)

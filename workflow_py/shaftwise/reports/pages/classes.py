@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.models.labels import natural
 from shaftwise.reports.blocks import Swatch
-from shaftwise.reports.style import MUTED, Look, looks
+from shaftwise.reports.style import MUTED, VERDICT_LOOKS, Look, looks
 
 UNLABELLED = "unlabelled"
 
@@ -15,6 +15,10 @@ def class_looks(results: StudyResults) -> dict[str, Look]:
     rows = results.recordings if len(results.recordings) else results.features
     labels = sorted(rows["label"].drop_nulls().unique(), key=natural)
     found = looks([*results.classes, *labels], healthy=results.study.healthy)
+    # Labels that are all verdicts keep the colours that those have in every diagnosis.
+    verdicts = {name: "no_fault" if name == results.study.healthy else name for name in found}
+    if set(verdicts.values()) <= set(VERDICT_LOOKS):
+        found = {name: VERDICT_LOOKS[verdict] for name, verdict in verdicts.items()}
     found.setdefault(UNLABELLED, Look(MUTED, "o"))
     return found
 

@@ -6,6 +6,7 @@ from shaftwise.reports.blocks import Block, Findings, Heading, Paragraph, Text
 from shaftwise.reports.pages.data import caveats, extent
 from shaftwise.reports.pages.mistakes import commonest_mistake, headline_predictions
 from shaftwise.reports.pages.scores import score_sentence, summary_rows
+from shaftwise.reports.pages.verdicts import verdict_findings
 from shaftwise.reports.phrases import capital, condition_name, score
 from shaftwise.studies.selection import comparable
 
@@ -33,6 +34,7 @@ def opening(results: StudyResults, condition: str, value: str) -> list[Block]:
     """The title, how this condition compares with the rest, and the caveats."""
     sentences = [
         *_findings(results, condition, value),
+        *verdict_findings(results, {condition: value}),
         f"This {condition} has {extent(results, {condition: value})}.",
     ]
     return [

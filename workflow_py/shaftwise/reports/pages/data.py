@@ -53,7 +53,7 @@ def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
         amount = count(rows["recording"].n_unique(), kind)
         if len(windows) > len(rows):
             amount = f"{count(len(windows), 'window')} from {amount}"
-    return f"{amount} in {count(classes, 'class')}" if classes else amount
+    return f"{amount} in {count(classes, 'class')}" if classes > 1 else amount
 
 
 def caveats(results: StudyResults) -> list[Block]:
@@ -83,7 +83,7 @@ def data(results: StudyResults) -> list[Block]:
             else {
                 "Recordings": own["recording"].n_unique(),
                 "Parts": own["part"].drop_nulls().n_unique() or None,
-                "Windows": own["windows"].sum() or None,
+                "Windows": own["windows"].sum() if results.study.features else None,
                 "Seconds": round(own["seconds"].sum(), 1),
             }
         )
@@ -91,7 +91,7 @@ def data(results: StudyResults) -> list[Block]:
         if len(own := labels.filter(label=name))
     ]
     credit = [Paragraph(results.study.credit, quiet=True)] if results.study.credit else []
-    return [Heading("The data"), Table(table), *credit, *quality(results)]
+    return [Heading("The data"), Table(table, grid=True), *credit, *quality(results)]
 
 
 def quality(results: StudyResults, where: dict[str, str] | None = None) -> list[Block]:

@@ -35,7 +35,7 @@ def telling_features(features: pl.DataFrame, *, most: int) -> dict[str, float]:
     The share is Kruskal and Wallis's H / (n - 1). Of features that rank alike, the best is kept.
     """
     labelled = features.drop_nulls("label")
-    if labelled["label"].n_unique() < 2:
+    if labelled["label"].n_unique() < 2 or not feature_columns(features.schema):
         return {}
     rows = labelled.sample(min(len(labelled), _MOST_ROWS_RANKED), seed=0)
     columns = pl.selectors.by_name(feature_columns(rows.schema))
@@ -67,6 +67,8 @@ def indicators(
     if not (names := as_list(names) if names else list(shares)):
         return []
     against, order = _axis(results, rows, where or {})
+    if "level" in (where or {}) and results.study.healthy not in rows["label"]:
+        rows = pl.concat([results.features.filter(label=results.study.healthy), rows])
     signal_unit = None if results.study.table else results.recordings["unit"].max()
     plots = [
         Plot(

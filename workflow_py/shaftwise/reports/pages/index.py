@@ -10,6 +10,8 @@ from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Findings, Heading, Link, Navigation, Paragraph, Table
 from shaftwise.reports.pages.data import extent, left_out, left_out_rows
 from shaftwise.reports.pages.scores import beside_published, score_cell, split_meaning, summary_rows
+from shaftwise.reports.pages.trend import trend_headline
+from shaftwise.reports.pages.verdicts import verdict_headline
 from shaftwise.reports.phrases import METRIC_NAMES, count, listing, score
 from shaftwise.reports.site import PathLike, condition_links, study_link
 
@@ -70,6 +72,11 @@ def _name(results: StudyResults, page: PathLike) -> list[str | Block]:
 def _headline(results: StudyResults, page: PathLike) -> dict[str, Any]:
     row: dict[str, Any] = {"Study": _name(results, page)}
     if not (found := results.headline):
+        if verdicts := verdict_headline(results):
+            return row | {
+                "Result": [*verdicts, trend_headline(results)],
+                "Tested on": "all: no training",
+            }
         return row | {"Result": extent(results)}
     paper = summary_rows(results).filter(model=found.model, split="paper")
     return row | {

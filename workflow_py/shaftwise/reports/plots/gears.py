@@ -103,7 +103,7 @@ def plot_polar(
     """
     traces, (count, *_) = _by_tooth(averages, teeth, part)
     colors, (_, peak) = colors_of(traces, colors), next(iter(about_zero(traces).values()))
-    across = min(len(traces), 2 if len(traces) <= 4 else 3)
+    across = min(len(traces), 2 if len(traces) == 4 else 3)
     down = -(-len(traces) // across)
     width = WIDTH_INCHES if across > 1 else 0.7 * WIDTH_INCHES
     figure = new_figure(width=width, height=width * down * _CELL_HEIGHT / (across * _CELL_WIDTH))
@@ -129,7 +129,7 @@ def plot_polar(
         largest = np.abs(values).argmax()
         size = " ".join([f"{abs(values[largest]):.2g}", *([short(unit, most=8)] if unit else [])])
         axes.text(
-            centre[0], centre[1] + 1.42, short(name, most=54 // across), weight="bold", **small
+            centre[0], centre[1] + 1.42, short(name, most=60 // across), weight="bold", **small
         )
         axes.text(
             centre[0], centre[1] - 1.38, f"peak {size} at tooth {int(place[largest])}", **small

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.reports.style import FAINT, looks, new_axes, short
+from shaftwise.reports.style import FAINT, MUTED, looks, new_axes, short
 
 T = TypeVar("T")
 Trace = tuple[NDArray[Any], NDArray[Any]]
@@ -35,7 +35,7 @@ def colors_of(names: Mapping[str, Any], colors: Colors) -> dict[str, str]:
 
 
 def thinned(x: NDArray[Any], y: NDArray[Any]) -> Trace:
-    """The lowest and highest point in each column of the plot, in order, so that no peak is lost."""
+    """The lowest and highest point in each column of the plot, so that no peak is lost."""
     size = -(-len(y) // _COLUMNS)
     if size <= 2:
         return x, y
@@ -44,6 +44,14 @@ def thinned(x: NDArray[Any], y: NDArray[Any]) -> Trace:
     last = y[whole - 1 :]
     ends = [0, whole - 1 + last.argmin(), whole - 1 + last.argmax(), len(y) - 1]
     kept = np.unique(np.r_[starts + columns.argmin(axis=1), starts + columns.argmax(axis=1), ends])
+    return x[kept], y[kept]
+
+
+def skyline(x: NDArray[Any], y: NDArray[Any]) -> Trace:
+    """The highest point in each column of the plot. A spectrum's lines stand clear in it."""
+    size = -(-len(y) // _COLUMNS)
+    columns = np.r_[y, np.full(-len(y) % size, -np.inf)].reshape(-1, size)
+    kept = np.arange(0, len(y), size) + columns.argmax(axis=1)
     return x[kept], y[kept]
 
 
@@ -59,16 +67,17 @@ def plot_lanes(
     xlabel: str,
     ylabel: str,
     bands: Mapping[str, NDArray[Any]] | None = None,
+    notes: Mapping[str, str] | None = None,
 ) -> tuple[Figure, Axes]:
     """The first trace on top. ``spans`` gives the values at the bottom and top of each lane.
 
     Lane k from the bottom fills k to k + 1 on the vertical axis, with its name. ``bands`` gives
-    the lower and upper edge of a shade behind each trace.
+    the lower and upper edge of a shade behind each trace, and ``notes`` a few words above it.
     """
     count = len(traces)
-    lane_inches = max(0.62, 2.0 / count)
+    lane_inches = max(0.65, 2.2 / count, min(0.9, 3.4 / count))
     figure, axes = new_axes(height=0.8 + count * lane_inches, xlabel=xlabel, ylabel=ylabel)
-    filled = 1 - (0.22 if any(traces) else 0.02) / lane_inches
+    filled = 1 - (0.22 if any(traces) or notes else 0.02) / lane_inches
     colors = colors_of(traces, colors)
     ticks: dict[float, str] = {}
     for floor, (name, trace) in zip(range(count - 1, -1, -1), traces.items(), strict=True):
@@ -79,19 +88,12 @@ def plot_lanes(
         if bands:
             lower, upper = floor + (bands[name] - low) * scale
             axes.fill_between(trace[0], lower, upper, color=colors[name], alpha=0.25, lw=0)
-        axes.text(
-            0.01,
-            floor + filled + 0.03 / lane_inches,
-            short(name, most=56),
-            transform=axes.get_yaxis_transform(),
-            size=8.5,
-            weight="bold",
-            va="bottom",
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.3},
-            in_layout=False,
-        )
+        above = floor + filled + 0.03 / lane_inches
+        _write(axes, 0.01, above, short(name, most=30 if notes else 52), weight="bold")
+        if notes:
+            _write(axes, 1, above, notes[name], ha="right", color=MUTED)
         for value in _ticks(low, high, most=3 if count > 2 else 5):
-            ticks[floor + (value - low) * scale] = f"{value:.4g}".replace("-", "−")
+            ticks[floor + (value - low) * scale] = _tick_label(value)
     axes.set_yticks(list(ticks), list(ticks.values()), size=8)
     axes.hlines(
         list(ticks), 0, 1, transform=axes.get_yaxis_transform(), color=FAINT, lw=0.6, zorder=0
@@ -104,6 +106,14 @@ def plot_lanes(
     return figure, axes
 
 
+def _write(axes: Axes, across: float, up: float, text: str, **style: Any) -> None:
+    paper = {"facecolor": "white", "edgecolor": "none", "pad": 0.3}
+    place = axes.get_yaxis_transform()
+    axes.text(
+        across, up, text, transform=place, size=8.5, va="bottom", bbox=paper, **style
+    ).set_in_layout(False)
+
+
 def _ticks(low: float, high: float, *, most: int) -> list[float]:
     """Round values between two limits: at least two, and no more than ``most`` if possible."""
     found: list[float] = []
@@ -114,6 +124,11 @@ def _ticks(low: float, high: float, *, most: int) -> list[float]:
             break
         found = inside
     return found
+
+
+def _tick_label(value: float) -> str:
+    text = f"{value:.7f}".rstrip("0").rstrip(".") if 1e-5 <= abs(value) < 1e6 else f"{value:.4g}"
+    return text.replace("-", "−")
 
 
 def about_zero(traces: Mapping[str, Trace]) -> dict[str, tuple[float, float]]:

@@ -59,15 +59,20 @@ def plot_scores(
 
 
 @styled
-def plot_confusion(predictions: pl.DataFrame, *, classes: Sequence[str] = ()) -> Figure:
+def plot_confusion(
+    predictions: pl.DataFrame, *, classes: Sequence[str] = (), square: bool = True
+) -> Figure:
     """For each true ``label``, the percentage given each ``predicted`` class.
 
-    ``classes`` sets the order. Each row sums to 100.
+    ``classes`` sets the order. Each row sums to 100. Unless ``square``, a class that is never
+    predicted gets no column.
     """
     counts = predictions.group_by("label", "predicted").len()
     present = {*counts["label"], *counts["predicted"]}
     names = [name for name in dict.fromkeys([*classes, *sorted(present)]) if name in present]
     truths = [name for name in names if name in counts["label"]]
+    if not square:
+        names = [name for name in names if name in counts["predicted"]]
     shares = np.zeros((len(truths), len(names)))
     for label, predicted, number in counts.iter_rows():
         shares[truths.index(label), names.index(predicted)] = number

@@ -1,0 +1,115 @@
+"""Choosing a few of a study's recordings, alike in all but their class, and showing them."""
+
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.evaluation.results import StudyResults
+from shaftwise.features.recipe import at_rate
+from shaftwise.reports.blocks import Block, Details, Heading, Notice, Paragraph, Swatch, Table
+from shaftwise.reports.pages.classes import UNLABELLED, class_looks
+from shaftwise.reports.pages.data import used_rows
+from shaftwise.reports.pages.signals import specimens_of, views
+from shaftwise.reports.phrases import capital, condition_name, count
+
+Row = dict[str, Any]
+
+_MOST_CLASSES = 10
+_MOST_STEPS = 3
+_WEIGHTY = ("speed", "load", "channel", "=bearing")
+
+
+def examples(results: StudyResults, where: dict[str, str] | None = None) -> dict[str, Row]:
+    """Rows of ``recordings`` by the name to plot them under. Their signals play no part.
+
+    There is one of each class under the conditions ``where``, and a healthy one to compare with.
+    A class that is alone there is shown at a few values of another condition.
+    """
+    where = where or {}
+    every, own = (
+        rows.with_columns(
+            pl.col("label").fill_null(UNLABELLED),
+            pl.col("sheet_row").str.json_path_match("$.bearing").alias("=bearing"),
+        )
+        for rows in (used_rows(results), used_rows(results, where))
+    )
+    classes = [name for name in class_looks(results) if name in own["label"]][:_MOST_CLASSES]
+    rarest = min(classes, key=lambda name: len(own.filter(label=name)))
+    anchor = own.filter(label=rarest).row(0, named=True)
+    chosen = {name: _most_like(anchor, own.filter(label=name)) for name in classes}
+
+    varied = [name for name in results.conditions if own[name].drop_nulls().n_unique() > 1]
+    if len(classes) == 1 and varied:
+        values = [value for value in results.conditions[varied[0]] if value in own[varied[0]]]
+        chosen = {
+            f"{rarest}, {condition_name(results.study, varied[0], value)}": _most_like(
+                anchor, own.filter(pl.col(varied[0]) == value)
+            )
+            for value in values[:_MOST_STEPS]
+        }
+    healthy = every.filter(label=results.study.healthy)
+    if len(healthy) and results.study.healthy not in classes:
+        reference = _most_like(next(iter(chosen.values())), healthy)
+        chosen = {results.study.healthy: reference} | chosen
+    return chosen
+
+
+def _most_like(anchor: Row, rows: pl.DataFrame) -> Row:
+    """The first row that shares the most with ``anchor``; running conditions count most."""
+    likeness = pl.sum_horizontal(
+        pl.col(name).eq_missing(anchor[name]) * (100 if name in _WEIGHTY else 1)
+        for name, dtype in rows.schema.items()
+        if dtype == pl.String
+    )
+    return rows.row(rows.select(likeness.arg_max()).item(), named=True)
+
+
+def signals(
+    results: StudyResults, where: dict[str, str] | None = None, *, shaft: str | None = None
+) -> list[Block]:
+    """Speed, averages and spectra of one recording of each class, under the conditions ``where``.
+
+    ``shaft`` is the one to average over: by default that of the study's gear features.
+    """
+    if not len(used_rows(results, where)):
+        return []
+    rows, looks = examples(results, where), class_looks(results)
+    colors = {name: looks[row["label"]].color for name, row in rows.items()}
+    return [
+        Heading("The signals"),
+        Paragraph(
+            f"Here {'is' if len(rows) == 1 else 'are'} {count(len(rows), 'recording')}, picked "
+            "from the sheet for like conditions and not for how they look."
+        ),
+        *compared(results, rows, colors, shaft=shaft),
+    ]
+
+
+def compared(
+    results: StudyResults, rows: dict[str, Row], colors: dict[str, str], *, shaft: str | None = None
+) -> list[Block]:
+    """Plots of the named rows of ``recordings``, and a table that says which they are."""
+    study = results.study
+    if shaft and study.machine:
+        shaft = study.machine.rotor(str(shaft)).name
+    shaft = shaft or getattr(study.features.get("gear"), "shaft", None)
+    try:
+        loaded = {name: results.load(row["sheet_row"]) for name, row in rows.items()}
+    except ShaftwiseError as error:
+        return [Notice(f"The recordings can't be plotted. {error}")]
+    specimens = specimens_of(loaded, colors=colors, machine=study.machine)
+    if study.resample_hz:
+        resampled = {
+            name: replace(at_rate(one, study.resample_hz), tach=one.tach)
+            for name, one in loaded.items()
+        }
+        specimens = replace(specimens, recordings=resampled)
+    table = [
+        {"Shown as": Swatch(name, colors[name]), "File": row["file"], "Channel": row["channel"]}
+        | {capital(condition): row[condition] for condition in results.conditions}
+        | {"rpm": row["rpm"], "Seconds": row["seconds"]}
+        for name, row in rows.items()
+    ]
+    return [*views(specimens, shaft=shaft), Details("The recordings shown", [Table(table)])]
