@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 
 mod angle;
 mod features;
+mod forest;
 mod lm;
 mod runtime;
 mod spectral;
@@ -13,9 +14,10 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 #[pymodule]
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     core.add("DEBUG_BUILD", cfg!(debug_assertions))?;
-    let submodules: [(&str, Register); 4] = [
+    let submodules: [(&str, Register); 5] = [
         ("angle", angle::register),
         ("features", features::register),
+        ("forest", forest::register),
         ("lm", lm::register),
         ("spectral", spectral::register),
     ];

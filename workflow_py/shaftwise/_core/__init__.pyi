@@ -1,5 +1,6 @@
 from . import angle as angle
 from . import features as features
+from . import forest as forest
 from . import lm as lm
 from . import spectral as spectral
 

@@ -7,9 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from shaftwise._core import forest as kernels
 from shaftwise.threads import thread_count
-
-_ROWS_AT_ONCE = 512
 
 
 class ForestClassifier(ClassifierMixin, BaseEstimator):
@@ -85,22 +84,11 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self)
         values = validate_data(self, X, reset=False, dtype=np.float32)  # As the trees were grown.
-        blocks = np.split(values, range(_ROWS_AT_ONCE, len(values), _ROWS_AT_ONCE))
-        return np.concatenate([self.shares_[self._leaves(block)].mean(axis=1) for block in blocks])
+        trees = self.roots_, self.children_, self.feature_, self.threshold_, self.shares_
+        return kernels.mean_shares(values, *trees).reshape(len(values), -1)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         probabilities = self.predict_proba(X)
         if self.multi_label_:
             return (probabilities > 0.5).astype(np.int64)
         return self.classes_[probabilities.argmax(axis=1)]
-
-    def _leaves(self, values: NDArray[np.float32]) -> NDArray[np.int64]:
-        """The leaf that each row reaches in each tree."""
-        nodes = np.tile(self.roots_, len(values))
-        moving = np.flatnonzero(self.feature_[nodes] >= 0)
-        while moving.size:
-            at = nodes[moving]
-            right = values[moving // len(self.roots_), self.feature_[at]] > self.threshold_[at]
-            nodes[moving] = at = self.children_[at, right.view(np.int8)]
-            moving = moving[self.feature_[at] >= 0]
-        return nodes.reshape(len(values), -1)

@@ -37,7 +37,7 @@ def _follows_gears(study: Study, rows: list[SheetRow]) -> bool:
 
 
 def _features(study: Study, rows: list[SheetRow]) -> list[str]:
-    return ["gear", "signature"] if _follows_gears(study, rows) else ["statistics"]
+    return ["gear", "signature"] if _follows_gears(study, rows) else ["statistics", "spectrum"]
 
 
 def _models(study: Study, rows: list[SheetRow]) -> dict[str, Any]:
