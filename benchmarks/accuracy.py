@@ -31,9 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="?", type=Path, default=Path("results"))
     folder = parser.parse_args().results
-    print(
-        "| Study | Model | Split, metric | Measured | 95% interval | Forest | Published | Step | Goal |"
-    )
+    print("| Study | Model | Split | Measured | Interval | Forest | Published | Step | Goal |")
     print("|---|---|---|--:|--:|--:|--:|--:|--:|")
     for name, model, split, step, goal in TARGETS:
         if not (folder / name / "provenance.json").is_file():

@@ -1,4 +1,4 @@
-"""Times whole commands, start-up included, beside the plain script that would do the least of it."""
+"""Times whole commands, start-up included, beside a plain script that does the least of it."""
 
 import os
 import subprocess
@@ -11,7 +11,11 @@ import numpy as np
 from scipy.io import wavfile
 
 RATE = 51_200
-STUDY = "recordings: {sheet: sheet.csv}\nwindow: {seconds: 0.5}\nmodels: {default: {steps: [LMClassifier]}}"
+STUDY = """
+recordings: {sheet: sheet.csv}
+window: {seconds: 0.5}
+models: {default: {steps: [LMClassifier]}}
+"""
 READ = "import sys, scipy.io.wavfile as w; x = w.read(sys.argv[1])[1]"
 PLAIN = {
     "--help": "import typer",
@@ -45,9 +49,8 @@ def main() -> None:
     Path("sheet.csv").write_text("file,label\n0.wav,a\n1.wav,b\n2.wav,a\n3.wav,b\n")
     Path("noise.yaml").write_text(STUDY)
 
-    print(
-        "| Command | Input | Seconds | Peak MB | Plain script, s | Its MB |\n|---|---|--:|--:|--:|--:|"
-    )
+    print("| Command | Input | Seconds | Peak MB | Plain script, s | Its MB |")
+    print("|---|---|--:|--:|--:|--:|")
     for repeats, what in [(1, "4 recordings of 10 s"), (3, "the same, with nothing to do")]:
         seconds, megabytes = best_of(repeats, "-m", "shaftwise", "run", "noise.yaml")
         print(f"| `run` | {what} | {seconds:.2f} | {megabytes:.0f} | | |", flush=True)

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["mean_shares"]
+
 def mean_shares(
     rows: NDArray[np.float32],
     roots: NDArray[np.int64],
