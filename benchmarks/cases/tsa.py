@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.fft import rfft
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import map_coordinates
 from timing import Case
@@ -65,4 +66,39 @@ def targets():
         step=1.7,
         goal=1.9,
         threads=2,
+    )
+
+
+def others():
+    yield averaging("TSA, 10 turns", *recording(22_000))
+    x, pulses = recording(2_000_000)
+    yield averaging("TSA, float32", x.astype(np.float32), pulses)
+    yield averaging("TSA, strided", np.repeat(x, 3)[::3], pulses)
+    yield averaging("TSA, a prime number of points", x, pulses, points=2053)
+    yield averaging("TSA, ratio 35/64", x, pulses, ratio=35 / 64, points=4096)
+    yield averaging("TSA, 256 points, without aliasing", x, pulses, points=256)
+    many = recording(2_000_000, pulses_per_rev=360)
+    yield averaging("TSA, 360 pulses a turn", *many, pulses_per_rev=360)
+    short, few = recording(250_000)
+    yield averaging("TSA, 16 interleaved channels", np.tile(short[:, None], 16), few)
+
+    options = {"pulses_per_rev": 10, "points": 2048}
+    yield Case(
+        work="Angular resampling",
+        peer=PEERS["sinc"],
+        ours=lambda: sw.resample_by_angle(x, rate=RATE, pulse_times=pulses, **options).signal,
+        theirs=lambda: scipy_turns(x, pulses, interpolation="cubic", **options).ravel(),
+        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=5e-4),
+    )
+
+    def scipy_spectrum():
+        turns = scipy_turns(x, pulses, interpolation="cubic", **options).ravel()
+        return 4 * np.abs(rfft(turns * np.hanning(len(turns) + 1)[:-1], norm="forward"))
+
+    yield Case(
+        work="Order spectrum",
+        peer=PEERS["sinc"],
+        ours=lambda: sw.order_spectrum(x, rate=RATE, pulse_times=pulses, pulses_per_rev=10),
+        theirs=scipy_spectrum,
+        agree=lambda ours, theirs: agree(ours.amplitudes[2:100_000], theirs[2:100_000]),
     )

@@ -86,6 +86,7 @@ impl Interpolation {
         sums: &mut [f64],
     ) {
         assert_eq!(x.len(), self.needed(located));
+        let upcoming = x.as_ptr_range().end;
         let x = if let Self::Cubic = self {
             b_spline_coefficients(lanes, x, scratch)
         } else {
@@ -97,6 +98,7 @@ impl Interpolation {
             Self::Linear => add_each(
                 lanes,
                 located,
+                upcoming,
                 sums,
                 #[inline(always)]
                 |at, u| {
@@ -107,6 +109,7 @@ impl Interpolation {
             Self::Cubic => add_each(
                 lanes,
                 located,
+                upcoming,
                 sums,
                 #[inline(always)]
                 |at, u| {
@@ -125,6 +128,7 @@ impl Interpolation {
                 add_each(
                     lanes,
                     located,
+                    upcoming,
                     sums,
                     #[inline(always)]
                     |at, u| {
@@ -156,17 +160,20 @@ impl Interpolation {
     }
 }
 
-/// Adds `value` of each four points to their sums.
+/// Adds `value` of each four points to their sums, and meanwhile fetches the next block's samples.
 #[inline(always)]
 fn add_each<L: Lanes>(
     lanes: L,
     located: &Located,
+    mut upcoming: *const f64,
     sums: &mut [f64],
     value: impl Fn(&[u32; 4], L::Four) -> L::Four,
 ) {
     let (wholes, fractions) = (located.whole.as_chunks().0, located.fraction.as_chunks().0);
     let (fours, rest) = sums.as_chunks_mut();
     for ((sum, at), u) in fours.iter_mut().zip(wholes).zip(fractions) {
+        lanes.prefetch(upcoming);
+        upcoming = upcoming.wrapping_add(4);
         *sum = lanes.store(lanes.add(lanes.load(*sum), value(at, lanes.load(*u))));
     }
     if !rest.is_empty() {

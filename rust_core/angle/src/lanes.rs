@@ -21,6 +21,10 @@ pub trait Lanes: Copy {
     /// The sum of each row.
     fn totals(self, rows: [Self::Four; 4]) -> Self::Four;
 
+    /// A hint that the memory at any address will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _address: *const f64) {}
+
     #[inline(always)]
     fn splat(self, value: f64) -> Self::Four {
         self.load([value; 4])
@@ -75,13 +79,17 @@ impl Lanes for Portable {
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
-    use std::arch::x86_64::__m256d;
+    use std::arch::x86_64::{__m256d, _MM_HINT_T1};
 
     use pulp::cast;
 
     impl super::Lanes for pulp::x86::V3 {
         type Four = __m256d;
 
+        #[inline(always)]
+        fn prefetch(self, address: *const f64) {
+            self.sse._mm_prefetch::<_MM_HINT_T1>(address.cast());
+        }
         #[inline(always)]
         fn load(self, values: [f64; 4]) -> __m256d {
             cast(values)

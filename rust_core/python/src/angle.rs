@@ -191,10 +191,24 @@ fn repair<'py>(
     ))
 }
 
+/// `even_moments` of each row, one after another.
+#[pyfunction]
+fn even_moments<'py>(py: Python<'py>, rows: PyReadonlyArray2<'py, f64>) -> Vector<'py> {
+    let (values, length) = (row_major(&rows), rows.as_array().ncols().max(1));
+    let found: Vec<f64> = py.detach(|| {
+        values
+            .chunks(length)
+            .flat_map(shaftwise_angle::even_moments)
+            .collect()
+    });
+    found.into_pyarray(py)
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(spline_slopes, module)?)?;
     module.add_function(wrap_pyfunction!(spline_at, module)?)?;
     module.add_function(wrap_pyfunction!(sum_turns, module)?)?;
+    module.add_function(wrap_pyfunction!(even_moments, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;
     module.add_function(wrap_pyfunction!(repair, module)?)
 }

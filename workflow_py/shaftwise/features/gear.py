@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
-from shaftwise.features.indicators import Indicators
+from shaftwise.features.indicators import indicators_and_moments
 from shaftwise.machine import Machine, Rotor
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.averaging import mean_turn
@@ -57,8 +57,7 @@ def _indicators(averages: NDArray[np.float64], rotor: Rotor) -> dict[str, NDArra
             "sample rate. Record at a higher rate, or name another shaft."
         )
     centred = averages - averages.mean(axis=1, keepdims=True)
-    found = Indicators(GearSignals(average=centred, teeth=tuple(rotor.teeth)))
-    return found.values() | found.moments
+    return indicators_and_moments(GearSignals(average=centred, teeth=tuple(rotor.teeth)))
 
 
 def geared_rotors(machine: Machine | None, only: str | None = None) -> list[Rotor]:

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.features.indicators import gear_indicators
+from shaftwise.features.indicators import indicators_and_moments
 from shaftwise.machine import Gear, Machine, Rotor
 from shaftwise.recordings.recording import Recording
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.averaging import tsa
 from shaftwise.signal.checks import checked_signal
+from shaftwise.signal.gear_signals import gear_signals
 from shaftwise.signal.mesh_angle import best_angle
 from shaftwise.signal.tach import shaft_angle
 
@@ -34,6 +35,7 @@ class GearEvidence:
     """How often one damaged tooth would strike."""
     revolutions: int = 0
     indicators: dict[str, float] = field(default_factory=dict)
+    """Those of ``gear_indicators``, and the moments that a trend's FM4*, NA4 and NB4 need."""
     average: NDArray[np.float64] | None = None
     impact: bool = False
     """Whether the average has a local impact. It may come from any gear on the same shaft."""
@@ -58,9 +60,12 @@ class GearEvidence:
         return plain | {"summary": self.summary}
 
 
-def gear_evidence(recording: Recording, machine: Machine) -> list[GearEvidence]:
+def gear_evidence(
+    recording: Recording, machine: Machine, *, angle: ShaftAngle | None = None
+) -> list[GearEvidence]:
     """The synchronous average and indicators of each gear, by the tach or else by a mesh harmonic.
 
+    ``angle``, if given, stands in for the recording's tach.
     A bad signal or tach is an error. A gear that can't be averaged says why in its ``problem``.
 
     >>> from shaftwise import Simulation
@@ -71,7 +76,7 @@ def gear_evidence(recording: Recording, machine: Machine) -> list[GearEvidence]:
     ('out_64T', True)
     """
     checked_signal(recording.samples, rate=recording.rate, name=recording.name)
-    angle, problem = shaft_angle(recording), None
+    angle, problem = angle or shaft_angle(recording), None
     source: Literal["tach", "mesh"] = "tach" if angle else "mesh"
     try:
         angle = angle or best_angle(recording, machine)
@@ -97,12 +102,13 @@ def _measured(recording: Recording, angle: ShaftAngle, rotor: Rotor, gear: Gear)
         average = tsa(recording.samples, rate=recording.rate, angle=angle, ratio=rotor.ratio)
         if average.revolutions < FEWEST_TURNS:
             raise ShaftwiseError(
-                f"It made {average.revolutions} turns, and {FEWEST_TURNS} are needed. Record longer."
+                f"It made {average.revolutions} turns of {FEWEST_TURNS} needed. Record longer."
             )
         others = [teeth for teeth in rotor.teeth if teeth != gear.teeth]
-        indicators = gear_indicators(average, teeth=[gear.teeth, *others])
+        values = indicators_and_moments(gear_signals(average, teeth=[gear.teeth, *others]))
     except ShaftwiseError as error:
         return found | {"problem": str(error)}
+    indicators = {name: float(value) for name, value in values.items()}
     return found | {
         "revolutions": average.revolutions,
         "indicators": indicators,

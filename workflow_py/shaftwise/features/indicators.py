@@ -1,19 +1,19 @@
 """The classic condition indicators of a gear, from its shaft's synchronous average."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shaftwise._core import angle as kernels
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.averaging import SynchronousAverage
 from shaftwise.signal.gear_signals import GearSignals, gear_signals
 
 NORMALISED = {"FM4*": "difference", "NA4": "residual", "NB4": "envelope"}
 """Indicators that are a signal's fourth moment over the square of a reference variance."""
+_ROUNDING = 1e-12
 
 
 def gear_indicators(
@@ -47,23 +47,17 @@ def gear_indicators(
     >>> round(found["FM4"], 3), round(found["ER"], 3)
     (1.5, 0.1)
     """
-
-    def indicators_of(one: SynchronousAverage | ArrayLike) -> Indicators:
-        return Indicators(
-            gear_signals(one, teeth=teeth, shaft_orders=shaft_orders, sidebands=sidebands)
-        )
-
-    own = indicators_of(average)
-    values = own.values()
-    if healthy is not None:
-        single = isinstance(healthy, SynchronousAverage) or getattr(healthy, "ndim", 0) == 1
-        references = [indicators_of(one).moments for one in ([healthy] if single else healthy)]
-        if not references:
-            raise ShaftwiseError("healthy is empty. Give at least one average of the sound gear.")
-        for name, signal in NORMALISED.items():
-            variance = np.mean([moments[f"{signal}_m2"] for moments in references])
-            values[name.rstrip("*") + "*"] = ratio(own.moments[f"{signal}_m4"], variance**2)
-    return {name: float(value) for name, value in values.items()}
+    options: dict[str, Any] = {"teeth": teeth, "shaft_orders": shaft_orders, "sidebands": sidebands}
+    found = indicators_and_moments(gear_signals(average, **options))
+    if isinstance(healthy, SynchronousAverage) or getattr(healthy, "ndim", 0) == 1:
+        healthy = cast(list[ArrayLike], [healthy])
+    references = None if healthy is None else _series(healthy, options)
+    for name, signal in NORMALISED.items():
+        m4 = found.pop(f"{signal}_m4")
+        del found[f"{signal}_m2"]
+        if references:
+            found[name.rstrip("*") + "*"] = ratio(m4, references[f"{signal}_m2"].mean() ** 2)
+    return {name: float(value) for name, value in found.items()}
 
 
 def gear_trend(
@@ -84,15 +78,8 @@ def gear_trend(
     >>> gear_trend(records, teeth=24)["NA4"].round(2)
     array([1.5 , 3.84])
     """
-    records = []
-    for one in averages:
-        found = Indicators(
-            gear_signals(one, teeth=teeth, shaft_orders=shaft_orders, sidebands=sidebands)
-        )
-        records.append(found.values() | found.moments)
-    if not records:
-        raise ShaftwiseError("There are no averages. Give at least one.")
-    trend = {name: np.array([record[name] for record in records]) for name in records[0]}
+    options = {"teeth": teeth, "shaft_orders": shaft_orders, "sidebands": sidebands}
+    trend = _series(averages, options)
     for name, signal in NORMALISED.items():
         m2, m4 = trend.pop(f"{signal}_m2"), trend.pop(f"{signal}_m4")
         if name in trend:
@@ -100,67 +87,69 @@ def gear_trend(
     return trend
 
 
-@dataclass(frozen=True)
-class Indicators:
-    """The indicators of one average, or of each in a stack."""
+def _series(
+    averages: Iterable[SynchronousAverage | ArrayLike], options: dict[str, Any]
+) -> dict[str, NDArray[np.float64]]:
+    records = [indicators_and_moments(gear_signals(one, **options)) for one in averages]
+    if not records:
+        raise ShaftwiseError("The list of averages is empty. Give at least one.")
+    return {name: np.array([record[name] for record in records]) for name in records[0]}
 
-    signals: GearSignals
 
-    @cached_property
-    def moments(self) -> dict[str, NDArray[np.float64]]:
-        """Second and fourth central moments, from which a reference variance forms the rest."""
-        envelope = self.signals.envelope
-        centred = {
-            "difference": self.signals.difference,
-            "residual": self.signals.residual,
-            "envelope": envelope - envelope.mean(axis=-1, keepdims=True),
-        }
-        found = {}
-        for name, signal in centred.items():
-            squares = signal * signal
-            m2 = squares.mean(axis=-1)
-            present = m2 > 1e-24 * self._variance
-            found[f"{name}_m2"] = m2 * present
-            found[f"{name}_m4"] = _mean_product(squares, squares) * present
-        return found
+def indicators_and_moments(signals: GearSignals) -> dict[str, NDArray[np.float64]]:
+    """The indicators of one average or of each in a stack, and the moments in ``NORMALISED``."""
+    x = _Moments.of(signals.average)
+    rms, mesh_line = np.sqrt(x.m2), signals.demodulated()
+    envelope = np.abs(mesh_line)
+    level = envelope.mean(axis=-1)
+    d, r, e = (
+        _Moments.of(signal, least_variance=_ROUNDING**2 * x.m2)
+        for signal in (signals.difference, signals.residual, envelope - level[..., None])
+    )
+    mesh, sidebands = (
+        2 * np.abs(signals.orders[..., orders]).sum(axis=-1)
+        for orders in (signals.mesh_orders, signals.sideband_orders)
+    )
+    mesh = mesh * (mesh > _ROUNDING * rms)
+    # The difference and the regular signal share no order, so their variances add up.
+    regular = (x.m2 - d.m2) * (x.m2 - d.m2 > _ROUNDING * x.m2)
+    return {
+        "FM0": ratio(x.most - x.least, mesh),
+        "FM4": ratio(d.m4, d.m2**2),
+        "NA4": ratio(r.m4, r.m2**2),
+        "NB4": ratio(e.m4, e.m2**2),
+        "ER": np.sqrt(ratio(d.m2, regular)),
+        "M6A": ratio(d.m6, d.m2**3),
+        "M8A": ratio(d.m8, d.m2**4),
+        "RMS": rms,
+        "crest_factor": ratio(np.maximum(x.most, -x.least), rms),
+        "kurtosis": ratio(x.m4, x.m2**2),
+        "sideband_level": ratio(sidebands, mesh),
+        "amplitude_modulation": ratio(np.sqrt(e.m2), level),
+        "phase_modulation": np.angle(mesh_line).std(axis=-1) * (level > _ROUNDING * rms),
+    } | {
+        f"{name}_{order}": getattr(moments, order)
+        for name, moments in zip(NORMALISED.values(), (d, r, e), strict=True)
+        for order in ("m2", "m4")
+    }
 
-    @cached_property
-    def _variance(self) -> NDArray[np.float64]:
-        return _mean_product(self.signals.average, self.signals.average)
 
-    def values(self) -> dict[str, NDArray[np.float64]]:
-        signals, moments, variance = self.signals, self.moments, self._variance
-        x, amplitudes, m2 = signals.average, 2 * np.abs(signals.orders), moments["difference_m2"]
-        highest, lowest = x.max(axis=-1), x.min(axis=-1)
-        mesh = amplitudes[..., signals.mesh_orders].sum(axis=-1)
-        mesh = mesh * (mesh > 1e-12 * np.sqrt(variance))
-        squares = signals.difference**2 * ratio(1.0, m2)[..., None]
-        fourths = squares * squares
-        regular = _mean_product(signals.regular, signals.regular)
-        standard = x * x / variance[..., None]
-        return {
-            "FM0": ratio(highest - lowest, mesh),
-            "FM4": fourths.mean(axis=-1),
-            "NA4": ratio(moments["residual_m4"], moments["residual_m2"] ** 2),
-            "NB4": ratio(moments["envelope_m4"], moments["envelope_m2"] ** 2),
-            "ER": np.sqrt(ratio(m2, regular * (regular > 1e-24 * variance))),
-            "M6A": _mean_product(fourths, squares),
-            "M8A": _mean_product(fourths, fourths),
-            "RMS": np.sqrt(variance),
-            "crest_factor": np.maximum(highest, -lowest) / np.sqrt(variance),
-            "kurtosis": _mean_product(standard, standard),
-            "sideband_level": ratio(amplitudes[..., signals.sideband_orders].sum(axis=-1), mesh),
-            "amplitude_modulation": ratio(
-                np.sqrt(moments["envelope_m2"]), signals.envelope.mean(axis=-1)
-            ),
-            "phase_modulation": signals.phase.std(axis=-1),
-        }
+class _Moments(NamedTuple):
+    least: NDArray[np.float64]
+    most: NDArray[np.float64]
+    m2: NDArray[np.float64]
+    m4: NDArray[np.float64]
+    m6: NDArray[np.float64]
+    m8: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, centred: NDArray[np.float64], least_variance: ArrayLike = 0) -> Self:
+        """All zero where the variance is no more than ``least_variance``."""
+        rows = kernels.even_moments(centred.reshape(-1, centred.shape[-1]))
+        found = rows.reshape(*centred.shape[:-1], 6).T
+        return cls(*found * (found[2] > least_variance))
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> NDArray[np.float64]:
     """``above / below``, and 0 where ``below`` is."""
     return np.asarray(above) / np.where(np.asarray(below) > 0, below, np.inf)
-
-
-def _mean_product(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.float64]:
-    return np.vecdot(a, b) / a.shape[-1]

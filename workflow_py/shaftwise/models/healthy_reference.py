@@ -60,7 +60,7 @@ class HealthyReference(TransformerMixin, BaseEstimator):
 
 
 def _pairs(X: Any) -> list[tuple[str, str, str]]:
-    """The columns of each second and fourth moment, and the name of the indicator that they form."""
+    """The columns of each second and fourth moment, and the indicator that they form."""
     columns = X.columns if isinstance(X, pl.DataFrame) else []
     return [
         (name, name[:-1] + "4", name.removesuffix(f"{signal}_m2") + indicator)

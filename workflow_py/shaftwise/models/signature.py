@@ -49,7 +49,7 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         conditions: ArrayLike | None = None,
     ) -> Self:
         """``groups`` names each row's recording, and ``conditions`` its operating point."""
-        if np.ndim(y) == 2 and np.shape(y)[1] > 1:
+        if np.asarray(y).shape[1:] > (1,):
             raise ShaftwiseError("SignatureClassifier takes one label a row. Use LMClassifier.")
         names = X.columns if isinstance(X, pl.DataFrame) else None
         values, labels = validated(self, _unnamed(X), y)

@@ -53,27 +53,28 @@ class GearSignals:
     @cached_property
     def envelope(self) -> NDArray[np.float64]:
         """The amplitude of the first gear's mesh through the turn."""
-        return np.abs(self._demodulated)
+        return np.abs(self.demodulated(self.average.shape[-1]))
 
     @cached_property
     def phase(self) -> NDArray[np.float64]:
         """The phase of the first gear's mesh about its mean, in radians within ±π."""
-        mesh = self.orders[..., self.teeth[0], None]
-        return np.angle(self._demodulated * np.conj(mesh))
+        return np.angle(self.demodulated(self.average.shape[-1]))
 
-    @cached_property
-    def _demodulated(self) -> NDArray[np.complex128]:
-        """The analytic signal of the band round the mesh, shifted down to order 0.
+    def demodulated(self, points: int | None = None) -> NDArray[np.complex128]:
+        """The analytic signal of the band round the first gear's mesh, less the mesh's own phase.
 
         The band reaches halfway to the nearest other mesh harmonic, of any gear on the shaft.
+        By default there are 16 points or more to a cycle of its outermost sidebands.
         """
-        mesh, points = self.teeth[0], self.average.shape[-1]
+        mesh = self.teeth[0]
         others = self.mesh_orders[self.mesh_orders != mesh]
         nearest = int(np.abs(others - mesh).min(initial=mesh))
-        reach = min(max(1, (nearest - 1) // 2), (points - 1) // 2 - mesh)
+        reach = min(max(1, (nearest - 1) // 2), (self.average.shape[-1] - 1) // 2 - mesh)
         offsets = np.arange(-reach, reach + 1)
+        points = points or 1 << max(8, (16 * reach).bit_length())
         band = np.zeros((*self.orders.shape[:-1], points), dtype=np.complex128)
-        band[..., offsets] = 2 * self.orders[..., mesh + offsets]
+        turned_back = 2 * np.exp(-1j * np.angle(self.orders[..., mesh, None]))
+        band[..., offsets] = self.orders[..., mesh + offsets] * turned_back
         return np.fft.ifft(band, norm="forward")
 
     def _within(self, reach: int) -> NDArray[np.bool_]:

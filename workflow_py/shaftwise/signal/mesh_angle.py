@@ -12,7 +12,6 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Machine
 from shaftwise.recordings.recording import Recording
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.averaging import mean_turn
 from shaftwise.signal.checks import channel_rows, checked_signal, positive
 from shaftwise.signal.tach import shaft_angle
 from shaftwise.signal.turns import Turns, fast_length
@@ -26,7 +25,10 @@ LEAST_CLARITY = 12.0
 """The envelope's squared mean over its variance. Noise has 3.7, and slips cycles up to about 10."""
 FEWEST_TURNS = 8
 _KNOTS_PER_TURN = 16
-_JUDGED_TURNS = 256
+_JUDGED_TURNS = 128
+_MESH_WEIGHT = 4
+_LEAST_SHARPNESS = 12
+"""One mesh harmonic 20 dB above the noise. Following noise makes a line of it, but a weaker one."""
 
 
 def angle_from_mesh(
@@ -62,7 +64,7 @@ def angle_from_mesh(
     tracks = [angle for order in harmonics for angle in search.tracks(order)]
     sharpness = [search.sharpness(angle) for angle in tracks]
     # If some constant speed explains the lines better, the best track follows something else.
-    if not tracks or max(sharpness) < 0.9 * search.steady_sharpness():
+    if not tracks or max(sharpness) < max(_LEAST_SHARPNESS, 0.9 * search.steady_sharpness()):
         raise ShaftwiseError(
             f"No mesh harmonic is clear enough to follow near {rpm:g} rpm. Check the speed and the "
             "tooth counts, try a sensor nearer the gears, or record a tach."
@@ -157,10 +159,10 @@ class _Search:
         return ShaftAngle(pulse_times=pulses, pulses_per_rev=_KNOTS_PER_TURN)
 
     @cached_property
-    def _judged(self) -> tuple[NDArray[np.float64], float, NDArray[np.float64]]:
+    def _judged(self) -> tuple[NDArray[np.float64], float, NDArray[np.float32]]:
         """The start of the signal, whitened and at a rate just enough; that rate; its spectrum.
 
-        Noise has unit power at each order of its average over all turns.
+        Noise has unit power in that spectrum.
         """
         from scipy.fft import irfft, rfft
 
@@ -176,36 +178,41 @@ class _Search:
         )
         spectrum /= np.sqrt(floor + 1e-8 * np.abs(spectrum).max() ** 2 + 1e-300)
         white = irfft(spectrum, 2 * kept, norm="forward")[: 2 * kept * count // length]
-        fine = np.abs(rfft(white, 8 * kept) / len(white)) ** 2
-        return white, self.rate * 2 * kept / length, fine
+        return white, self.rate * 2 * kept / length, _fine_power(white)
 
     @cached_property
-    def _orders(self) -> NDArray[np.intp]:
-        return np.arange(1, int(self.harmonics[-1]) + 1)
+    def _lines(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The orders at which the machine makes lines, and how much each counts."""
+        orders = np.union1d(np.arange(1, int(self.harmonics[-1]) + 1), self.harmonics)
+        return orders, np.where(np.isin(orders, self.harmonics), _MESH_WEIGHT, 1.0)
 
     def sharpness(self, angle: ShaftAngle) -> float:
-        """How far the shaft's whole orders stand out of the noise, under this angle."""
+        """How far the mesh harmonics and whole orders stand out of the noise, under this angle."""
         white, rate, _ = self._judged
         turns = Turns.within(channel_rows(white), rate=rate, angle=angle, ratio=1)
-        average = mean_turn(turns, points=2 * len(self._orders) + 2, interpolation="cubic")[0]
-        return float(_evidence(np.abs(np.fft.rfft(average, norm="forward")[self._orders]) ** 2))
+        points = fast_length(turns.most_samples())
+        resampled = turns.sums(points=points, group=1, interpolation="cubic", n_jobs=1).ravel()
+        power = _fine_power(resampled)
+        return float(self._evidence(power, np.array([2 * (len(power) - 1) / points]))[0])
 
     def steady_sharpness(self) -> float:
         """The same for the best constant speed."""
         _, rate, power = self._judged
         per_order = self.speed * 2 * (len(power) - 1) / rate
-        steps = int(2 * SPEED_RANGE * per_order * len(self._orders)) + 2
+        steps = int(2 * SPEED_RANGE * per_order * self.harmonics[-1]) + 2
         speeds = np.linspace(1 - SPEED_RANGE, 1 + SPEED_RANGE, steps) * per_order
-        return max(
-            float(
-                _evidence(
-                    power.take(np.rint(np.outer(some, self._orders)).astype(np.intp), mode="clip")
-                ).max()
-            )
-            for some in np.array_split(speeds, 1 + steps * len(self._orders) // 1_000_000)
-        )
+        blocks = np.array_split(speeds, 1 + steps * len(self._lines[0]) // 1_000_000)
+        return max(float(self._evidence(power, block).max()) for block in blocks)
+
+    def _evidence(self, power: NDArray[np.floating], bins_per_order: NDArray) -> NDArray:
+        """Many lines count for more than one strong one, and unit noise for next to nothing."""
+        orders, weights = self._lines
+        found = power.take(np.rint(np.outer(bins_per_order, orders)).astype(np.intp), mode="clip")
+        return np.log(np.maximum(found / 5, 1)) @ weights
 
 
-def _evidence(powers: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Many lines count for more than one strong one, and noise of unit power for next to nothing."""
-    return np.log(np.maximum(powers / 5, 1)).sum(axis=-1)
+def _fine_power(x: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Padded fourfold, so that a line between two bins loses little."""
+    from scipy.fft import rfft
+
+    return np.abs(rfft(x.astype(np.float32), 4 * fast_length(len(x))) / len(x)) ** 2

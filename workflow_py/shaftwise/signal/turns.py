@@ -76,9 +76,9 @@ class Turns:
         for (start, stop), (first, last) in zip(bounds.tolist(), angles.tolist(), strict=True):
             if last - first < 1 - 1e-9:
                 raise ShaftwiseError(
-                    f"the window from {(start + first_sample) / rate:.3g} s holds less than one turn "
-                    f"of a shaft, which takes {1 / ratio:.3g} turns of the reference shaft. "
-                    "Lengthen the window, or check that the tach covers it."
+                    f"the window from {(start + first_sample) / rate:.3g} s holds less than "
+                    f"one turn of a shaft, which takes {1 / ratio:.3g} turns of the reference "
+                    "shaft. Lengthen the window, or check that the tach covers it."
                 )
             window, offset = rows[:, start:stop], start + first_sample
             yield cls._counted(window, offset, rate, angle, ratio, first=first, last=last)
@@ -100,9 +100,9 @@ class Turns:
         if count < 1:
             raise ShaftwiseError(
                 f"The signal and the pulses share less than one turn of the shaft: "
-                f"{max(0, last - first):.2f}. The signal lasts {length / rate:.4g} s, and the pulses run "
-                f"from {angle.start_s:.4g} to {angle.end_s:.4g} s. Check the rate, ratio and "
-                "pulses_per_rev, and that times are in seconds, or give a longer recording."
+                f"{max(0, last - first):.2f}. The signal lasts {length / rate:.4g} s, and the "
+                f"pulses run from {angle.start_s:.4g} to {angle.end_s:.4g} s. Check the rate, the "
+                "ratio and pulses_per_rev, and that times are in seconds, or record longer."
             )
         if count > length / 4:
             raise ShaftwiseError(

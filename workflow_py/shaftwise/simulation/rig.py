@@ -130,7 +130,7 @@ class Rig:
         return np.bincount(taps.ravel(), (shapes * weights).ravel(), len(strikes))
 
     def _path(self, gear: Gear, strikes: Signal) -> Signal:
-        """How well a strike reaches the sensor. In a planetary stage, the planet carries it round."""
+        """How well a strike reaches the sensor, as a planet carries it round."""
         stage = self._stage(gear)
         if stage is None or gear.name.endswith("_ring"):
             return np.ones_like(strikes)
