@@ -19,11 +19,12 @@ classes: [healthy, slight, medium, severe]
 
 features:
   gear: {shaft: intermediate}
+  signature: {}
 
 models:
   default:
-    steps: [HealthyReference, LMClassifier]
-  lm_momentum:
+    steps: [SignatureClassifier]
+  lm_momentum: &paper_network
     # HealthyReference turns the moments into FM4*, NA4 and NB4.
     features: &eight [gear.FM0, gear.FM4, gear.ER, gear.M6A, gear.M8A, "gear.*_m[24]"]
     steps:
@@ -39,6 +40,32 @@ splits:
   load: {kind: hold_out}
 seeds: 3
 
+experiments:
+  lm_comparison:
+    model: *paper_network
+    seeds: 30
+    folds: ["speed=1200, load=20", "speed=1200, load=15", "speed=1200, load=10"]
+    printed:  # Tables 3 to 5 of the paper.
+      "speed=1200, load=20":
+        classic: {steps: 133, seconds: 0.421206, accuracy: 0.9333}
+        norgaard: {steps: 90, seconds: 0.333872, accuracy: 0.925}
+        momentum: {steps: 101, seconds: 0.283346, accuracy: 1.0}
+      "speed=1200, load=15":
+        classic: {steps: 171, seconds: 0.551402, accuracy: 1.0}
+        norgaard: {steps: 269, seconds: 0.670372, accuracy: 0.9167}
+        momentum: {steps: 94, seconds: 0.46025, accuracy: 1.0}
+      "speed=1200, load=10":
+        classic: {steps: 213, seconds: 0.732871, accuracy: 0.9833}
+        norgaard: {steps: 140, seconds: 0.524008, accuracy: 0.9917}
+        momentum: {steps: 66, seconds: 0.249918, accuracy: 1.0}
+
+published:
+  - {model: lm_momentum, split: paper, value: 1.0, source: "Zhang, Xiao and Kang 2014", note: "One run at each load, at 1,200 rpm, on their own rig."}
+
+reports:
+  units: {speed: rpm, load: N·m, level: mm}
+
 quick:
   seeds: 1
   simulation: {speeds: [1000, 1200], loads: [10, 20], records: 12}
+  experiments: {lm_comparison: {seeds: 3, folds: ["speed=1200, load=20"]}}
