@@ -13,12 +13,14 @@ dependencies:
   - jinja2=3.1
   - jupytext=1.19
   - lazy-loader=0.6
+  - markupsafe=3.0
   - matplotlib-base=3.11
   - nbconvert-core=7.17
   - numpy=2.5
   - openpyxl=3.1
   - packaging=25.0 # Snakemake needs a version below 26.
   - papermill=2.7
+  - platformdirs=4.13
   - polars=1.44
   - pooch=1.9
   - pyarrow=25.0
@@ -26,6 +28,7 @@ dependencies:
   - python-dateutil=2.9
   - pytorch-cpu=2.13
   - pyyaml=6.0
+  - requests=2.34
   - rich=15.0
   - safetensors=0.8
   - scikit-learn=1.9
@@ -34,8 +37,10 @@ dependencies:
   - tqdm=4.70
   - typer=0.27
   # For tests and benchmarks
+  - beautifulsoup4=4.15
   - hypothesis=6.170
   - mypy=1.20
+  - psutil=7.2
   - pytest=9.1
   - pywavelets=1.10
   - ruff=0.16

@@ -52,6 +52,7 @@ def test_the_config_file_gives_every_key():
         ({"recordings": {"sheet": "recordings.csv", "select": {"speed": 12}}}, 'speed "12"'),
         ({"table": {"sklearn": "iris"}}, "exactly one of"),
         ({"machine": "gone.yaml"}, "gone.yaml can't be read"),
+        ({"recordings": {"sheet": "recordings.csv", "defaults": {"quality": 1}}}, "Rename yours"),
         ({"format": 2}, "Upgrade Shaftwise"),
     ],
 )

@@ -56,9 +56,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         values, targets = validate_data(self, X, y, multi_output=True)
         options = self.get_params() | {"n_jobs": thread_count(self.n_jobs)}
         grower = ExtraTreesClassifier if options.pop("extra_trees") else RandomForestClassifier
-        self.multi_label_ = targets.ndim == 2
-        if self.multi_label_ and targets.shape[1] == 1:
-            targets = targets.ravel()
+        self.multi_label_ = targets.ndim == 2 and targets.shape[1] > 1
         forest = grower(**options).fit(values, targets)
         trees = [estimator.tree_ for estimator in forest.estimators_]
         self.roots_ = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
@@ -72,7 +70,7 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         self.threshold_ = np.concatenate([tree.threshold for tree in trees])
         shares = np.concatenate([tree.value for tree in trees])
         if self.multi_label_:
-            seen = forest.classes_ if forest.n_outputs_ > 1 else [forest.classes_]
+            seen = forest.classes_
             self.classes_ = np.arange(len(seen))
             self.shares_ = np.column_stack(
                 [shares[:, k, : len(own)] @ (own == 1) for k, own in enumerate(seen)]

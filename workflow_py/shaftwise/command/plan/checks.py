@@ -11,6 +11,11 @@ from shaftwise.studies.loading import sheet_columns
 from shaftwise.studies.splits import ListedSplit
 from shaftwise.studies.study import Study
 
+_MEASURED = {"window", "windows", "start_s", "end_s", "seconds", "fingerprint", "quality"}
+_MEASURED |= {"left_out", "read", "row", "sheet_row"}
+_PREDICTED = {"model", "split", "fold", "seed", "predicted"}
+"""Columns of the results. Every condition stands beside the first, and reported ones beside all."""
+
 
 def study_problems(
     study: Study, rows: list[SheetRow], experiments: dict[str, Experiment]
@@ -51,6 +56,10 @@ def study_problems(
                 _require(column, columns, "column")
             if isinstance(split, ListedSplit):
                 read_listed_folds(split.folds)
+    with at("recordings" if rows else "table"):
+        own = {*columns, *(study.table.conditions if study.table else [])}
+        for name in sorted(own & _MEASURED | set(study.reports.conditions) & _PREDICTED):
+            raise ShaftwiseError(f'the results have a column "{name}" of their own. Rename yours.')
     with at("reports"):
         for column in study.reports.conditions if rows else []:
             _require(column, columns, "column")
@@ -58,7 +67,8 @@ def study_problems(
             raise ShaftwiseError(f"there is no notebook {study.reports.notebook}. Check the path.")
     with at("classes"):
         labels = list({row.label for row in rows if row.label})
-        study.labels.completed(labels)
+        if len(study.labels.completed(labels).classes) == 1 and study.multi_label:
+            raise ShaftwiseError('the labels name only one fault. Remove "multi_label".')
         if rows and study.models and len(labels) < 2:
             raise ShaftwiseError('a model needs two labels. Label the sheet, or remove "models".')
     return found

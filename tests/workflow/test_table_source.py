@@ -1,0 +1,27 @@
+import polars as pl
+import pytest
+
+from shaftwise import ShaftwiseError
+from shaftwise.command.steps.table import table
+from shaftwise.studies.sources import TableSource
+
+
+def entered(folder, text, **options):
+    (folder / "table.csv").write_text(text)
+    source = TableSource(file=str(folder / "table.csv"), **options)
+    table([], [folder / "features.parquet"], source=source, offline=True)
+    return pl.read_parquet(folder / "features.parquet")
+
+
+def test_a_users_table_keeps_its_recordings_and_conditions_out_of_the_features(tmp_path):
+    text = "Pump 7\nState;Recording;Load;RMS\n1;a;2,0;0,5\n2;a;2;1,5\n"
+    found = entered(tmp_path, text, label="state", rename={"label": {1: "healthy"}})
+    assert found.select("label", "recording", "load", "^table.*$").rows() == [
+        ("healthy", "a", "2", 0.5),
+        ("2", "a", "2", 1.5),
+    ]
+
+
+def test_a_column_of_text_is_no_feature(tmp_path):
+    with pytest.raises(ShaftwiseError, match='csv: the feature "operator"'):
+        entered(tmp_path, "label,rms,operator\na,1,x\nb,2,y\n")
