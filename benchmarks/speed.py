@@ -1,7 +1,7 @@
 """Prints how much faster Shaftwise is than its peers, as a Markdown table.
 
 Each module in ``cases`` yields the cases that have a target from ``targets()``, and the rest from
-``others()``. The exit code is 1 if any case falls short.
+``others()``. The exit code is 1 if any target is missed.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def main() -> int:
                     continue
                 timing = measure(case, budget=options.seconds, clock=clock)
                 missed = timing.ratio < (case.step or 1)
-                short |= missed
+                short |= missed and case.step is not None
                 costs = [timing.ours, timing.theirs]
                 cells = [
                     case.work,

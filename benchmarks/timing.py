@@ -20,7 +20,7 @@ class Case:
     agree: Callable[[Any, Any], None]
     """Given our result and the peer's, raises unless they agree."""
     step: float | None = None
-    """The ratio that must be reached. Without one, ours must only be no slower."""
+    """The ratio that must be reached. Without one, a case is marked short if ours is slower."""
     goal: float | None = None
     threads: int = 1
     cost: Callable[[Any], float] | None = None

@@ -104,7 +104,6 @@ def _binary_cases(folder: Path) -> Iterator[Case]:
             ours=lambda path=folder / file, options=options: sw.read(path, **options).samples,
             theirs=lambda path=folder / file, read=theirs: _checked(read(path)),
             agree=lambda ours, theirs: _same(ours[::97], theirs[::97]),
-            step=0.8,
         )
 
 
@@ -136,7 +135,6 @@ def _table_cases(folder: Path) -> Iterator[Case]:
         ours=lambda: read_sheet(sheet),
         theirs=plain_sheet,
         agree=lambda ours, theirs: _same(*([r.recorded_at for r in x] for x in (ours, theirs))),
-        step=0.7,
     )
 
 

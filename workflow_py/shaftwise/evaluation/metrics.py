@@ -11,9 +11,8 @@ def auroc(truth: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats:
     order = np.argsort(scores[~truth])
     negatives = scores[~truth][order]
     below = np.cumsum(np.vstack([np.zeros(weights.shape[1]), weights[~truth][order]]), axis=0)
-    beaten = sum(
-        below[np.searchsorted(negatives, scores[truth], side)] for side in ("left", "right")
-    )
+    beaten = below[np.searchsorted(negatives, scores[truth], "left")]
+    beaten += below[np.searchsorted(negatives, scores[truth], "right")]
     positive = weights[truth]
     return (positive * beaten).sum(axis=0) / (2 * positive.sum(axis=0) * below[-1])
 
