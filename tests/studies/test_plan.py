@@ -108,3 +108,19 @@ def test_a_changed_recording_recomputes_its_batch_and_a_changed_label_none(space
     assert jobs() == before
     (space.folder / "7.npy").write_bytes(b"00")
     assert len(jobs() - before) == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "known", "classifier", "diagnosed"),
+    [
+        (("healthy", "Outer race"), {"rpm": 1500, "bearing": 6205}, "EvidenceClassifier", True),
+        (("outer 1 mm", "outer 3 mm"), {"rpm": 1500, "bearing": 6205}, "LMClassifier", True),
+        (("healthy", "Outer race"), {}, "LMClassifier", False),
+    ],
+)
+def test_the_defaults_follow_what_the_sheet_knows(space, labels, known, classifier, diagnosed):
+    recordings = {"sheet": "recordings.csv", "defaults": known}
+    space.write_study(labels=labels, recordings=recordings, models=None)
+    study = plan()["pump"].study
+    assert study.models["default"].steps == [{classifier: {}}]
+    assert bool(study.diagnosis) == diagnosed

@@ -10,6 +10,7 @@ from .features.indicators import gear_trend as gear_trend
 from .features.statistics import window_statistics as window_statistics
 from .machine import Bearing as Bearing
 from .machine import Machine as Machine
+from .models.evidence import EvidenceClassifier as EvidenceClassifier
 from .models.forest import ForestClassifier as ForestClassifier
 from .models.gaussian import GaussianClassifier as GaussianClassifier
 from .models.healthy_reference import HealthyReference as HealthyReference

@@ -11,6 +11,7 @@ from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.settings import Settings, problems
 
 STEP_NAMES = (
+    "EvidenceClassifier",
     "ForestClassifier",
     "GaussianClassifier",
     "HealthyReference",

@@ -1,10 +1,12 @@
 """What a study gets where it makes no choice of its own."""
 
+import re
 from typing import Any
 
 from shaftwise.recordings.sheet_row import SheetRow
 from shaftwise.studies.study import Study
 
+_BEARING_FAULT = re.compile("inner|outer|ball|roll|cage", re.IGNORECASE)
 _NOTHING_TO_DO = (
     "The recordings were only checked for quality. For a diagnosis, give each its rpm, and a "
     "bearing or a machine. For a model, give the sheet two or more labels."
@@ -32,18 +34,26 @@ def with_defaults(study: Study, rows: list[SheetRow]) -> Study:
     return Study.parse(chosen, source="the study's defaults")
 
 
-def _follows_gears(study: Study, rows: list[SheetRow]) -> bool:
-    return bool(study.machine and study.machine.gears) and all(row.tach for row in rows)
-
-
 def _features(study: Study, rows: list[SheetRow]) -> list[str]:
-    return ["gear", "signature"] if _follows_gears(study, rows) else ["statistics", "spectrum"]
+    machine = study.machine
+    if machine and machine.gears and all(row.tach for row in rows):
+        return ["gear", "signature"]
+    sole_bearing = bool(machine and len(machine.bearings) == 1)
+    located = all((row.rpm or row.tach) and (row.bearing or sole_bearing) for row in rows)
+    faults = [name for row in rows for name in study.labels.parts(row.label or "")]
+    kinds = {name for name in faults if name.casefold() not in (study.healthy.casefold(), "normal")}
+    # Fault lines tell kinds of bearing fault apart, on any bearing, but not sizes of one kind.
+    named = [found[0].lower() for name in kinds if (found := _BEARING_FAULT.search(name))]
+    if located and len(set(named)) == len(kinds):
+        return ["bearing", "statistics"]
+    return ["statistics", "spectrum"]
 
 
 def _models(study: Study, rows: list[SheetRow]) -> dict[str, Any]:
     sets = study.features or ([] if study.table else _features(study, rows))
-    by_signature = "signature" in sets and not study.multi_label
-    return {
-        "default": {"steps": ["SignatureClassifier" if by_signature else "LMClassifier"]},
-        "forest": {"steps": ["ForestClassifier"]},
-    }
+    default: dict[str, Any] = {"steps": ["LMClassifier"]}
+    if "signature" in sets and not study.multi_label:
+        default = {"steps": ["SignatureClassifier"]}
+    elif "bearing" in sets:
+        default = {"features": ["bearing.*"], "steps": ["EvidenceClassifier"]}
+    return {"default": default, "forest": {"steps": ["ForestClassifier"]}}

@@ -1,0 +1,1 @@
+../../../../../config/machines/planetary.yaml

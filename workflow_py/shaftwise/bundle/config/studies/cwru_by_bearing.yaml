@@ -1,0 +1,1 @@
+../../../../../config/studies/cwru_by_bearing.yaml
