@@ -9,8 +9,10 @@ from shaftwise.diagnosis.spectra import Spectra
 from shaftwise.diagnosis.weighing import Reading, Suspect, weigh
 
 HIDDEN = "lie on harmonics of a shaft or the mains"
-_SIDEBANDS = "are sidebands of a stronger fault"
+_ECHO = "come with a stronger fault"
 _CARRIED = "come from a damaged element passing through the load zone"
+_SAME = 0.01
+"""Orders within this share of each other are one comb."""
 
 
 def read_bearings(
@@ -24,13 +26,14 @@ def read_bearings(
     while suspects:
         readings = [weigh(spectra, suspect, baseline) for suspect in suspects]
         if settled:
-            readings = [_unless_sidebands(spectra, reading) for reading in readings]
+            readings = [_unless_echo(spectra, reading, settled) for reading in readings]
         readings = _with_cage_rates_assigned(spectra, readings, baseline)
         # Of bearings with the same lines, the first listed is named.
         best = max(readings, key=lambda reading: reading.evidence.score)
         if not best.evidence.passes:
             settled += readings if settled else [_or_hidden(spectra, r, baseline) for r in readings]
             break
+        best = _by_sidebands(best, readings)
         settled.append(best)
         own = best.suspect
         spectra = spectra.without(
@@ -43,12 +46,47 @@ def read_bearings(
     return sorted(settled, key=lambda reading: -reading.evidence.score)
 
 
-def _unless_sidebands(spectra: Spectra, reading: Reading) -> Reading:
-    """The two races' orders sum to a whole number, so one's far sidebands land on the other."""
+def _by_sidebands(best: Reading, readings: list[Reading]) -> Reading:
+    """Where a bearing's geometry puts two faults on the same lines, their sidebands decide."""
+
+    def support(reading: Reading) -> float:
+        if not reading.suspect.pattern.sideband:
+            return 1.5
+        return sum(line.sideband != 0 for line in reading.evidence.lines)
+
+    alike = [
+        reading
+        for reading in readings
+        if reading.suspect.part == best.suspect.part
+        and reading.evidence.passes
+        and abs(reading.order / best.order - 1) < _SAME
+    ]
+    return max(alike, key=support)
+
+
+def _unless_echo(spectra: Spectra, reading: Reading, stronger: list[Reading]) -> Reading:
+    """Doubts what a stronger fault brings with it.
+
+    The two races' orders sum to a whole number, so one's far sidebands land on the other. And the
+    elements differ a little, so any fault's impacts vary at the cage's rate.
+    """
+    if not reading.evidence.passes:
+        return reading
     offsets = reading.suspect.shaft * np.array([2.0, 3.0])
-    if reading.evidence.passes and not spectra.stands_out(reading.row, reading.order, offsets):
-        return reading.doubted(_SIDEBANDS)
+    multiples = [reading.order / other.order for other in stronger]
+    if (
+        any(abs(ratio / k - 1) < _SAME for ratio in multiples for k in (1, 2, 3))
+        or not spectra.stands_out(reading.row, reading.order, offsets)
+        or (reading.suspect.fault == "cage" and not _knocks(spectra, reading))
+    ):
+        return reading.doubted(_ECHO)
     return reading
+
+
+def _knocks(spectra: Spectra, reading: Reading) -> bool:
+    """Whether the harmonics reach as high as those of an impact do, and of a smooth swell don't."""
+    powers = spectra.powers(reading.row, reading.order * np.arange(1, 11))
+    return bool(np.median(powers[4:]) > powers[:4].mean() / 8)
 
 
 def _with_cage_rates_assigned(
@@ -64,9 +102,7 @@ def _with_cage_rates_assigned(
         element = by_name.get((part, "rolling_element"))
         if fault != "cage" or element is None or not cage.evidence.passes:
             continue
-        powers = spectra.powers(cage.row, cage.order * np.arange(1, 11))
-        knocks = np.median(powers[4:]) > powers[:4].mean() / 8
-        if knocks:
+        if knocks := _knocks(spectra, cage):
             apart = spectra.without(spectra.family(cage.order, 0, cage.smear))
             element = weigh(apart, element.suspect, baseline)
         if element.evidence.passes if knocks else element.suspicion >= THRESHOLD / 3:

@@ -1,19 +1,18 @@
 """One stretch of a recording, examined for every fault of a machine."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Literal, Self
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Literal
 
 from shaftwise.diagnosis.bearings import read_bearings
 from shaftwise.diagnosis.gears import gear_suspects, read_gears
 from shaftwise.diagnosis.result import GEAR_FAULT, Evidence
 from shaftwise.diagnosis.spectra import Spectra
+from shaftwise.diagnosis.stretch import Stretch
 from shaftwise.diagnosis.weighing import Reading, Suspect
+from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Machine
-from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.combs import HARMONICS, SLIP, bearing_patterns
 from shaftwise.signal.known_lines import (
     SPEED_TOLERANCE,
@@ -26,47 +25,10 @@ from shaftwise.signal.modulation import modulation
 
 FEWEST_TURNS = 10
 """Of a part's shaft, and of its fault's cycle where that is slower."""
-STRETCH_TURNS, SLOWEST_TURNS = 400, 60
-"""A stretch has this many turns of the reference shaft, or of the slowest if that takes longer."""
-MOST_SAMPLES, MOST_STRETCHES = 1 << 23, 4
+STEADY = 0.004
+"""Where the speed wanders further than this, a gearbox's mesh stands in for a missing tach."""
 
 SpeedSource = Literal["tach", "spectrum", "stated"]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Stretch:
-    """Samples at a speed that is measured (``angle``, from the first sample) or roughly known."""
-
-    samples: NDArray[np.floating]
-    rate: float
-    shaft_hz: float
-    angle: ShaftAngle | None
-
-    @property
-    def seconds(self) -> float:
-        return len(self.samples) / self.rate
-
-    def divided(self, machine: Machine) -> list[Self]:
-        """Itself or, since no speed holds for ever, a few shorter ones spread evenly over it."""
-        turns = max(STRETCH_TURNS, SLOWEST_TURNS / min(rotor.ratio for rotor in machine.rotors))
-        length = min(math.ceil(turns / self.shaft_hz * self.rate), MOST_SAMPLES)
-        first, last = 0, len(self.samples)
-        if self.angle:
-            first = max(first, math.floor(self.angle.start_s * self.rate))
-            last = min(last, math.ceil(self.angle.end_s * self.rate))
-        if last - first <= 1.5 * length:
-            return [self._cut(first, max(first, last))]
-        count = min(MOST_STRETCHES, math.ceil((last - first) / length))
-        starts = np.linspace(first, last - length, count).astype(int).tolist()
-        return [self._cut(start, start + length) for start in starts]
-
-    def _cut(self, start: int, stop: int) -> Self:
-        cut = replace(self, samples=self.samples[start:stop])
-        if self.angle is None or stop == start:
-            return cut
-        angle = replace(self.angle, pulse_times=self.angle.pulse_times - start / self.rate)
-        turns = float(np.diff(angle.turns_at([0, cut.seconds]))[0])
-        return replace(cut, angle=angle, shaft_hz=turns / cut.seconds)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,8 +59,12 @@ def examine(stretch: Stretch, machine: Machine, baseline: Stretch | None) -> Exa
     )
     if testable:
         spectra, source, drift = _spectra(stretch, machine, testable)
+        if machine.gears and not stretch.angle and (drift > STEADY or source == "stated"):
+            with suppress(ShaftwiseError):  # No mesh harmonic is clear enough to follow.
+                found = replace(found, stretch=stretch.following_mesh(machine))
+                (spectra, _, drift), source = _spectra(found.stretch, machine, testable), "spectrum"
         healthy = baseline and _spectra(baseline, machine, testable)[0]
-        # Half a bin at the twelfth harmonic is all that a refined speed is sure to.
+        # A refined speed is sure to about half a bin at the tenth harmonic.
         doubt = SPEED_TOLERANCE if source == "stated" else 0.05 / spectra.whole.turns
         suspects = [s for s in _suspects(machine, doubt) if not obstacles[s.part, s.fault]]
         gears = [s for s in suspects if s.fault == GEAR_FAULT]
@@ -141,12 +107,10 @@ def _obstacle(suspect: Suspect, stretch: Stretch) -> str | None:
     needed = FEWEST_TURNS / (min(suspect.shaft, suspect.pattern.order) * stretch.shaft_hz)
     if stretch.seconds < needed or len(stretch.samples) < 512:
         needed = max(needed, 512 / stretch.rate)
-        return f"the record is too short: it lasts {stretch.seconds:.3g} s, and {needed:.3g} s are needed"
+        return f"the record is too short: {stretch.seconds:.3g} s, where {needed:.3g} s are needed"
     least = 8 * max(suspect.pattern.order, 1) * stretch.shaft_hz
     if stretch.rate < least:
-        return (
-            f"the sample rate is too low: it is {stretch.rate:g} Hz, and {least:.0f} Hz are needed"
-        )
+        return f"the sample rate is too low: {stretch.rate:g} Hz, where {least:.0f} Hz are needed"
     return None
 
 
@@ -168,5 +132,7 @@ def _spectra(
     if not stretch.angle and (refined := with_refined_speed(found, machine.mesh_orders)):
         found, source = refined, "spectrum"
     drift = speed_drift(found)
-    rotors = harmonic_lines(found, [rotor.ratio for rotor in machine.rotors], drift)
+    rotors = harmonic_lines(
+        found, [rotor.ratio for rotor in machine.rotors] + machine.mesh_orders, drift
+    )
     return Spectra(whole=found, explained=rotors | mains_lines(found)), source, drift

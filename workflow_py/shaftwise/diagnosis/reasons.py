@@ -30,10 +30,19 @@ def judge(found: Examination) -> tuple[str, str]:
             f"The evidence is mixed: {cases}. A longer record, another speed or a healthy baseline "
             "may settle it."
         )
+    if knocking := [r.evidence for r in found.gears if r.suspicion >= THRESHOLD]:
+        rates = {one.expected_order: f"{one.part} ({one.found_hz:.3g} Hz)" for one in knocking}
+        return "inconclusive", (
+            f"The envelope has lines at the rate of a damaged tooth on {', '.join(rates.values())}, "
+            "but no deeper than sound gears can make them. A healthy baseline would settle it."
+            + " No bearing fault was found."
+            * bool(found.bearings)
+        )
     # A cage is the slowest part, and the rarest to fail first.
     if missed := [one for one in found.untested if one.fault not in ("cage", GEAR_FAULT)]:
         return "inconclusive", (
-            f"No fault was found, but {_title(missed[0])} couldn't be tested, since {missed[0].doubt}."
+            f"No fault was found, but {_title(missed[0])} couldn't be tested, since "
+            f"{missed[0].doubt}."
         )
     if found.drift > MOST_DRIFT:
         return "inconclusive", (

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from shaftwise.diagnosis.examination import Stretch, examine
+from shaftwise.diagnosis.examination import examine
+from shaftwise.diagnosis.gears import with_indicators
 from shaftwise.diagnosis.reasons import judge
 from shaftwise.diagnosis.result import GEAR_FAULT, Diagnosis
 from shaftwise.diagnosis.severity import severity
+from shaftwise.diagnosis.stretch import Stretch
 from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Bearing, Machine
 from shaftwise.machine.bearing import MountedBearing
@@ -114,7 +116,14 @@ def _diagnosis(
             angle=stretch.angle,
         ),
         evidence=tuple(one for one in everything if one.fault != GEAR_FAULT),
-        gears=tuple(one for one in everything if one.fault == GEAR_FAULT),
+        gears=with_indicators(
+            [one for one in everything if one.fault == GEAR_FAULT],
+            Recording(
+                name="The signal", samples=stretch.samples, rate=whole.rate, rpm=60 * found.shaft_hz
+            ),
+            machine,
+            stretch.angle,
+        ),
     )
 
 

@@ -7,13 +7,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from shaftwise.diagnosis.result import THRESHOLD, Evidence, Spectrum
+from shaftwise.diagnosis.result import GEAR_FAULT, THRESHOLD, Evidence, Spectrum
 from shaftwise.diagnosis.spectra import Spectra
-from shaftwise.signal.combs import Pattern, best_combs
+from shaftwise.signal.combs import Combs, Pattern, best_combs
 from shaftwise.signal.modulation import Modulation
 
-WHITENED_DEPTH, RAW_DEPTH = 0.3, 0.7
-"""Among other unexplained lines a comb must be this deep. Tones that beat are deep when raw."""
+Scores = NDArray[np.float64]
+
+DEPTHS = (0.3, 0.7)
+"""Among other unexplained lines a comb must be this deep, whitened or raw."""
+GEAR_DEPTHS = (0.75, 2.2)
+"""The same for a gear without a baseline, since run-out and pitch errors modulate sound gears."""
 CROWDED = 1.3
 """A spectrum is crowded if its highest unexplained points are this many times those of noise."""
 GROWTH = 2.0
@@ -77,40 +81,13 @@ def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -
         combs.orders[clearest], pattern.sideband or suspect.shaft, combs.smears[clearest]
     )
     crowding = spectra.crowding(family, max(6.5 * pattern.order, 8 * suspect.shaft))
-    crowded = np.quantile(crowding[~found.whitened], 0.75) > CROWDED
-    needed = np.where(found.whitened, WHITENED_DEPTH, RAW_DEPTH)
-    second, first = np.sort(combs.powers)[:, -2:].T
-    # Each doubt caps the score of the rows that it applies to.
-    caps = {
-        SHALLOW: np.where(
-            (crowding > CROWDED) | crowded | suspect.must_be_deep,
-            THRESHOLD * (combs.depths / needed) ** 2,
-            np.inf,
-        ),
-        # Two tones beat with one deep line, and the logarithm adds only faint harmonics to it.
-        BEATS: np.where(~found.whitened & (second < first / 16), 1, np.inf),
-        DENSER: np.full(len(needed), np.inf),
-        IN_BASELINE: np.full(len(needed), np.inf),
-    }
-    if baseline is not None:
-        known, depths = _in_baseline(baseline.rest, found, pattern)
-        caps[IN_BASELINE][known & (combs.depths < GROWTH * depths)] = 0
-        caps[SHALLOW][(combs.depths > 2 * GROWTH * depths) & (not suspect.must_be_deep)] = np.inf
     uncapped = significance / crowding
-    own_spacings = [suspect.shaft, pattern.sideband]
-    if suspect.fault == "rolling_element":
-        own_spacings.append(pattern.order / 2)  # Its spin.
-    for row in np.argsort(-np.min([uncapped, *caps.values()], axis=0))[:4].tolist():
-        if uncapped[row] < THRESHOLD or not spectra.in_denser_comb(
-            row, combs.orders[row], own_spacings
-        ):
-            break
-        caps[DENSER][row] = THRESHOLD / 2
-    else:
-        caps[DENSER][:] = THRESHOLD / 2
-    scores = np.min([uncapped, *caps.values()], axis=0)
-    explained = caps[IN_BASELINE] == 0
-    row = clearest if explained[clearest] and scores.max() < THRESHOLD else int(scores.argmax())
+    caps = _caps(found, combs, suspect, crowding, baseline and baseline.rest)
+    caps[DENSER] = _denser_comb_caps(
+        spectra, combs, suspect, np.min([uncapped, *caps.values()], 0), uncapped
+    )
+    scores, known = np.min([uncapped, *caps.values()], axis=0), caps[IN_BASELINE] == 0
+    row = clearest if known[clearest] and scores.max() < THRESHOLD else int(scores.argmax())
     order, smear = float(combs.orders[row]), float(combs.smears[row])
     evidence = replace(
         suspect.untested(found.shaft_hz),
@@ -126,15 +103,51 @@ def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -
         if scores[row] < THRESHOLD <= uncapped[row]
         else None,
         spectrum=Spectrum(
-            orders=np.arange(len(family)) * found.step,
+            orders=np.arange(found.tones.size) * found.step,
             level_db=10 * np.log10(spectra.whole.levels[row] + 1e-3),
         ),
     )
-    open_rows = found.whitened & ~explained & np.isinf(caps[DENSER])
+    open_rows = found.whitened & ~known & np.isinf(caps[DENSER])
     suspicion = float(np.max(uncapped, where=open_rows, initial=0))
     return Reading(
         suspect=suspect, evidence=evidence, row=row, order=order, smear=smear, suspicion=suspicion
     )
+
+
+def _caps(
+    found: Modulation, combs: Combs, suspect: Suspect, crowding: Scores, baseline: Modulation | None
+) -> dict[str, Scores]:
+    """For each doubt, the highest score that it leaves each row."""
+    crowded = (crowding > CROWDED) | (np.quantile(crowding[~found.whitened], 0.75) > CROWDED)
+    depths = GEAR_DEPTHS if suspect.fault == GEAR_FAULT and baseline is None else DEPTHS
+    known = np.zeros_like(crowded)
+    if baseline is not None:
+        present, before = _in_baseline(baseline, found, suspect.pattern)
+        known = present & (combs.depths < GROWTH * before)
+        crowded &= combs.depths < 2 * GROWTH * before
+    deep_enough = THRESHOLD * (combs.depths / np.where(found.whitened, *depths)) ** 2
+    second, first = np.sort(combs.powers)[:, -2:].T
+    return {
+        IN_BASELINE: np.where(known, 0, np.inf),
+        SHALLOW: np.where(crowded | suspect.must_be_deep, deep_enough, np.inf),
+        # Two tones beat with one deep line, and the logarithm adds only faint harmonics to it.
+        BEATS: np.where(~found.whitened & (second < first / 16), 1, np.inf),
+    }
+
+
+def _denser_comb_caps(
+    spectra: Spectra, combs: Combs, suspect: Suspect, scores: Scores, uncapped: Scores
+) -> Scores:
+    """Caps the best rows until one is free of a denser comb, and all rows if four are not."""
+    own = [suspect.shaft, suspect.pattern.sideband]
+    if suspect.fault == "rolling_element":
+        own.append(suspect.pattern.order / 2)  # Its spin.
+    caps = np.full(len(scores), np.inf)
+    for row in np.argsort(-scores)[:4].tolist():
+        if uncapped[row] < THRESHOLD or not spectra.in_denser_comb(row, combs.orders[row], own):
+            return caps
+        caps[row] = THRESHOLD / 2
+    return np.full(len(scores), THRESHOLD / 2)
 
 
 def _in_baseline(

@@ -36,12 +36,13 @@ def with_refined_speed(found: Modulation, mesh_orders: Iterable[float] = ()) -> 
     places = np.rint(np.outer(factors, orders) / found.step).astype(np.intp).clip(max=count - 1)
     # The best of many envelopes stands higher by chance than one spectrum does.
     envelopes = found.levels[found.whitened].max(axis=0) - math.log(found.whitened.sum())
-    lines = np.where(mains_lines(found), 1, [found.tones, envelopes]).clip(min=1)[:, places]
-    votes = np.log1p(lines / _PLAIN).sum(axis=0) * orders**-0.5
+    lines, on_mains = np.maximum([found.tones, envelopes], 1)[:, places], mains_lines(found)[places]
+    # A motor runs just below the mains' rate, so lines there may be either's.
+    votes = np.log1p(lines / _PLAIN).sum(axis=0) * orders**-0.5 * np.where(on_mains, 0.4, 1)
     # Row k marks the multiples of k + 3, which one comb of any other source could supply.
     combs = (orders % _HARMONICS[2:, None] == 0) & (np.arange(len(orders)) < len(_HARMONICS))
     best = int(np.argmax(votes.sum(axis=1) - 0.8 * (votes @ combs.T).max(axis=1)))
-    plain = lines[:, best].max(axis=0) > _PLAIN
+    plain = (lines[:, best].max(axis=0) > _PLAIN) & ~on_mains[best]
     pinning = plain & (orders * found.turns >= _PINNING_CYCLES)
     if (~combs & plain).sum(axis=1).min() < 2 or not (~combs & pinning).any(axis=1).all():
         return _from_first_harmonic(found)
@@ -52,9 +53,9 @@ def with_refined_speed(found: Modulation, mesh_orders: Iterable[float] = ()) -> 
 
 def _from_first_harmonic(found: Modulation) -> Modulation | None:
     low, high = (round((1 + side * SPEED_TOLERANCE) / found.step) for side in (-1, 1))
-    peak = low + int(np.where(mains_lines(found), 0, found.tones)[low : high + 1].argmax())
+    peak = low + int(found.tones[low : high + 1].argmax())
     before, top, after = np.log(found.tones[peak - 1 : peak + 2] + 1e-9)
-    if top < math.log(4 * _PLAIN) or top <= max(before, after):
+    if top < math.log(4 * _PLAIN) or top <= max(before, after) or mains_lines(found)[peak]:
         return None
     vertex = peak + (after - before) / (2 * (2 * top - before - after))
     return replace(found, turns=float(vertex) / PADDING)
@@ -67,7 +68,7 @@ def mains_lines(found: Modulation) -> NDArray[np.bool_]:
 
 
 def harmonic_lines(found: Modulation, orders: Iterable[float], drift: float) -> NDArray[np.bool_]:
-    """The points on any multiple of these orders, each of which may be off by the share ``drift``."""
+    """The points on any multiple of these orders, which may be off by the share ``drift``."""
     points = np.arange(found.tones.size)
     covered = np.zeros(len(points), bool)
     for order in orders:

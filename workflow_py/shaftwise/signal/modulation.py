@@ -17,6 +17,9 @@ PADDING = 2
 """Points of a spectrum in one bin of its resolution."""
 _TAPERED = 0.25
 """The share of an envelope, at each end, under the taper."""
+_LEAK_POINTS = np.r_[-12 * PADDING : -PADDING, PADDING + 1 : 12 * PADDING + 1]
+_LEAK_SHARES = (0.8 * (_LEAK_POINTS / PADDING) ** -4.0).astype(np.float32)
+"""A bound on the taper's side lobes."""
 _NOISE_BINS, _NOISE_SHARE = 32, 0.08
 """The noise is taken from blocks of this many bins, or of this share of their frequency."""
 _LOG_SLOPE = 0.36
@@ -52,8 +55,21 @@ class Modulation:
         return self.turns / self.seconds
 
     def without(self, points: NDArray[np.bool_]) -> Self:
-        """With these points, which something else explains, set to the level of noise."""
-        return replace(self, levels=np.where(points, np.float32(1), self.levels))
+        """With these points, which something else explains, set to the level of noise.
+
+        What a strong line among them leaks to its neighbours counts as noise there too.
+        """
+        inner, levels = self.levels[:, 1:-1], self.levels.copy()
+        rows, places = np.nonzero((inner > 20) & points[1:-1])
+        heights = inner[rows, places]
+        peak = (heights >= self.levels[rows, places]) & (heights > self.levels[rows, places + 2])
+        beside = (places[peak, None] + 1 + _LEAK_POINTS).clip(0, len(points) - 1)
+        leaks = 1 + heights[peak, None] * _LEAK_SHARES
+        np.divide.at(
+            levels.reshape(-1), (rows[peak, None] * len(points) + beside).ravel(), leaks.ravel()
+        )
+        levels[:, points] = 1
+        return replace(self, levels=levels)
 
 
 def modulation(

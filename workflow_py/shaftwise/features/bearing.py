@@ -1,0 +1,91 @@
+"""Scale-free evidence of each bearing fault, in orders of the bearing's own shaft."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaftwise.errors import ShaftwiseError
+from shaftwise.features.feature_set import FeatureSet, Windows
+from shaftwise.machine import Machine
+from shaftwise.signal.combs import SLIP, at
+from shaftwise.signal.known_lines import with_refined_speed
+from shaftwise.signal.modulation import PADDING, Modulation, modulation
+
+HARMONICS = 5
+FEWEST_TURNS = 4
+
+
+class BearingFeatures(FeatureSet):
+    """Line levels in the envelope spectra of many bands, pooled as the mean of log(1 + level).
+
+    A level is measured against its local noise and placed by the bearing's geometry, so the
+    features don't depend on the gain and mean the same for another bearing or speed. Each comes
+    ``raw`` and ``whitened``:
+
+    - ``<fault>.first_3`` and ``.first_5``: the mean over that many harmonics, at the best slip.
+    - ``strongest``: the highest lines of any source, and ``<fault>.share``: ``first_5`` over that.
+    - ``shaft.first_1``, ``_2`` and ``_6``, and ``below_shaft``: the highest lines under order 1.
+    """
+
+    def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
+        recording, angle, rows = windows.recording, windows.angle, []
+        orders, ratio, shaft_hz = bearing_under_sensor(windows)
+        if recording.rate < (least := 8 * orders["inner_race"] * ratio * shaft_hz):
+            raise ShaftwiseError(f"bearing features need a rate of {least:.0f} Hz at this speed.")
+        for start, stop in windows.bounds.tolist():
+            seconds = (stop - start) / recording.rate
+            if seconds * shaft_hz * ratio < FEWEST_TURNS or stop - start < 512:
+                raise ShaftwiseError(
+                    f"a window of {seconds:.3g} s is too short for bearing features. Give it "
+                    f"{FEWEST_TURNS} turns of the bearing's shaft and 512 samples, or better 30 turns."
+                )
+            found = modulation(
+                recording.samples[start:stop],
+                rate=recording.rate,
+                shaft_hz=shaft_hz,
+                highest_order=max(13, 1.1 * HARMONICS * orders["inner_race"] * ratio),
+                narrowest_hz=3 * orders["inner_race"] * ratio * shaft_hz,
+                angle=angle
+                and replace(angle, pulse_times=angle.pulse_times - start / recording.rate),
+            )
+            found = found if angle else with_refined_speed(found) or found
+            rows.append(_pooled(found, orders, ratio))
+        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def bearing_under_sensor(windows: Windows) -> tuple[dict[str, float], float, float]:
+    """Its fault orders, its shaft's turns per turn of the reference shaft, and that one's hertz."""
+    machine, name = windows.machine or Machine(shafts=("shaft",)), windows.recording.bearing
+    if name is None and len(machine.bearings) == 1:
+        (name,) = machine.bearings
+    if name is None or windows.rpm is None:
+        raise ShaftwiseError(
+            'bearing features need the speed and the bearing. Fill in "rpm" and "bearing" in the '
+            "sheet, or under the study's defaults."
+        )
+    mounted = machine.bearing(name)
+    return mounted.type.orders, machine.shaft_orders[mounted.shaft], windows.rpm / 60
+
+
+def _pooled(found: Modulation, orders: dict[str, float], ratio: float) -> dict[str, float]:
+    per_order, features = ratio / found.step, {}
+    slips = 1 + 0.75 * SLIP * np.linspace(-1, 1, 2 * math.ceil(found.turns * ratio / 2) + 1)
+    for kind, rows in ("raw", ~found.whitened), ("whitened", found.whitened):
+        pooled = np.log1p(found.levels[rows]).mean(axis=0)
+
+        def highest(low: float, high: float, lines: int, pooled: NDArray = pooled) -> float:
+            between = pooled[int(low * per_order) : int(high * per_order) + 1]
+            return float(np.sort(between)[-3 * PADDING * lines // 2 :].mean())
+
+        shaft = at(pooled, np.arange(1, 7) * per_order)
+        own = {f"shaft.first_{count}": shaft[:count].mean() for count in (1, 2, 6)}
+        own |= {"strongest": highest(0.8, 12, 4), "below_shaft": highest(0.15, 0.85, 2)}
+        for fault, order in orders.items():
+            lines = at(pooled, np.outer(slips, np.arange(1, HARMONICS + 1)) * order * per_order)
+            own[f"{fault}.first_3"] = lines[:, :3].mean(axis=1).max()
+            own[f"{fault}.first_5"] = lines.mean(axis=1).max()
+            own[f"{fault}.share"] = own[f"{fault}.first_5"] / max(own["strongest"], 1e-9)
+        features |= {f"{kind}.{name}": float(value) for name, value in own.items()}
+    return features
