@@ -89,3 +89,10 @@ def test_the_transient_statistics_are_those_of_each_window_by_itself():
     transients = [morlet_transient(x[a:b], wavelet=(2, 9)) for a, b in bounds]
     expected = [naive_statistics(transient, 1000) for transient in transients]
     np.testing.assert_allclose(found[:, 25:], expected, rtol=1e-7)
+
+
+def test_a_late_window_has_the_same_transient_as_when_alone():
+    x = np.random.default_rng(0).standard_normal(100 * 32)
+    every = table(window_statistics(x, rate=1, window=32, transient=(2, 9)))
+    alone = table(window_statistics(x[-32:], rate=1, transient=(2, 9)))
+    np.testing.assert_allclose(every[-1:], alone, rtol=1e-7)

@@ -9,8 +9,6 @@ use crate::{lanes, sharing};
 const KURTOSIS_SHARE: f64 = 0.75;
 /// The soft threshold, in standard deviations of a scale's coefficients.
 const THRESHOLD: f64 = 2.0;
-/// Bounds the table of moments, which has an entry for each scale and window.
-const WINDOWS_AT_ONCE: usize = 8 * PIECES_AT_ONCE;
 
 /// The sums of `term` over the real parts, and over the imaginary parts.
 #[inline(always)]
@@ -66,52 +64,47 @@ pub fn entropy(x: &[f64], wavelet: Morlet<'_>, threads: usize) -> f64 {
 
 /// Adds each window's transient signal to `out`, where they lie end to end.
 pub fn transients(windows: &[&[f64]], wavelet: Morlet<'_>, threads: usize, mut out: &mut [f64]) {
-    for windows in windows.chunks(WINDOWS_AT_ONCE) {
-        let transform = Transform::new(windows, wavelet);
-        let thresholds = thresholds(&transform, windows, threads);
-        let size = PIECES_AT_ONCE.min(transform.pieces.len().div_ceil(threads.max(1)));
-        let jobs = transform.pieces.chunks(size.max(1)).map(|pieces| {
-            let length = pieces.iter().map(|piece| piece.length).sum();
-            let own = out
-                .split_off_mut(..length)
-                .expect("there is room for every window");
-            (pieces, own)
-        });
-        sharing::for_each(
-            jobs.collect(),
-            threads,
-            || (),
-            |(), (pieces, own)| {
-                let pair =
-                    |scale: usize, window: usize| [0, 1].map(|k| thresholds[window][scale + k]);
-                let weight = |scale: usize| wavelet.scales.get(scale).map_or(0.0, |a| a.powf(-1.5));
-                lanes::vectorised(
-                    #[inline(always)]
-                    || {
-                        transform.sweep(
-                            pieces,
-                            0..wavelet.scales.len(),
-                            |scale, piece| pair(scale, piece.window) != [f64::INFINITY; 2],
-                            #[inline(always)]
-                            |scale, piece, coefficients| {
-                                let earlier = &windows[pieces[0].window..piece.window];
-                                let at =
-                                    earlier.iter().map(|x| x.len()).sum::<usize>() + piece.start;
-                                let [first, second] = pair(scale, piece.window);
-                                let weights = [weight(scale), weight(scale + 1)];
-                                for (out, w) in
-                                    own[at - pieces[0].start..].iter_mut().zip(coefficients)
-                                {
-                                    *out += weights[0] * shrunk(w.re, first)
-                                        + weights[1] * shrunk(w.im, second);
-                                }
-                            },
-                        );
-                    },
-                );
-            },
-        );
-    }
+    let transform = Transform::new(windows, wavelet);
+    let thresholds = thresholds(&transform, windows, threads);
+    let size = PIECES_AT_ONCE.min(transform.pieces.len().div_ceil(threads.max(1)));
+    let jobs = transform.pieces.chunks(size.max(1)).map(|pieces| {
+        let length = pieces.iter().map(|piece| piece.length).sum();
+        let own = out
+            .split_off_mut(..length)
+            .expect("there is room for every window");
+        (pieces, own)
+    });
+    sharing::for_each(
+        jobs.collect(),
+        threads,
+        || (),
+        |(), (pieces, own)| {
+            let pair = |scale: usize, window: usize| [0, 1].map(|k| thresholds[window][scale + k]);
+            let weight = |scale: usize| wavelet.scales.get(scale).map_or(0.0, |a| a.powf(-1.5));
+            lanes::vectorised(
+                #[inline(always)]
+                || {
+                    transform.sweep(
+                        pieces,
+                        0..wavelet.scales.len(),
+                        |scale, piece| pair(scale, piece.window) != [f64::INFINITY; 2],
+                        #[inline(always)]
+                        |scale, piece, coefficients| {
+                            let earlier = &windows[pieces[0].window..piece.window];
+                            let at = earlier.iter().map(|x| x.len()).sum::<usize>() + piece.start;
+                            let [first, second] = pair(scale, piece.window);
+                            let weights = [weight(scale), weight(scale + 1)];
+                            for (out, w) in own[at - pieces[0].start..].iter_mut().zip(coefficients)
+                            {
+                                *out += weights[0] * shrunk(w.re, first)
+                                    + weights[1] * shrunk(w.im, second);
+                            }
+                        },
+                    );
+                },
+            );
+        },
+    );
 }
 
 #[inline(always)]

@@ -12,6 +12,8 @@ from shaftwise.signal.checks import checked_signal, whole
 from shaftwise.signal.morlet import window_transients
 from shaftwise.threads import thread_count
 
+WINDOWS_AT_ONCE = 96
+"""For transients. It bounds the memory they take, and lets Ctrl-C through between batches."""
 NAMES = (
     *("peak_to_peak", "peak", "mean", "mean_square", "rms", "variance", "deviation"),
     *("mean_magnitude", "root_amplitude", "mean_cube", "mean_fourth_power", "skewness", "kurtosis"),
@@ -60,7 +62,8 @@ def window_statistics(
     length = len(samples)
     if window is not None:
         length = whole(window, "window", least=SHORTEST_WINDOW, most=length)
-    bounds = np.arange(0, len(samples) - length + 1, length)[:, None] + [0, length]
+    starts = np.arange(0, len(samples) - length + 1, length)
+    bounds = np.column_stack([starts, starts + length])
     return _statistics(samples, bounds, rate, transient, thread_count(n_jobs))
 
 
@@ -74,10 +77,14 @@ def _statistics(
     found = dict(zip(NAMES, core.window_statistics(samples, bounds, rate, threads).T, strict=True))
     if wavelet is None:
         return found
-    transients = window_transients(samples, bounds, wavelet, threads)
-    edges = np.cumulative_sum(bounds[:, 1] - bounds[:, 0], include_initial=True)
-    more = _statistics(transients, np.column_stack([edges[:-1], edges[1:]]), rate, None, threads)
-    return found | {f"transient_{name}": values for name, values in more.items()}
+    rows = []
+    for some in np.split(bounds, range(WINDOWS_AT_ONCE, len(bounds), WINDOWS_AT_ONCE)):
+        stretch = samples[some.min() : some.max()]
+        transients = window_transients(stretch, some - some.min(), wavelet, threads)
+        edges = np.cumulative_sum(some[:, 1] - some[:, 0], include_initial=True)
+        joined = np.column_stack([edges[:-1], edges[1:]])
+        rows.append(core.window_statistics(transients, joined, rate, threads))
+    return found | {f"transient_{n}": x for n, x in zip(NAMES, np.vstack(rows).T, strict=True)}
 
 
 class Wavelet(Settings):
