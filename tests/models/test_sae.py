@@ -84,3 +84,9 @@ def test_naming_the_class_does_not_import_torch():
 @parametrize_with_checks([SAEClassifier(hidden=[16], epochs=20, pretrain_epochs=1, random_state=0)])
 def test_it_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
+
+
+def test_it_learns_from_more_features_than_rows():
+    generator = np.random.default_rng(0)
+    wide = X @ generator.standard_normal((4, 600)) + 3 * generator.standard_normal((150, 600))
+    assert SAEClassifier(random_state=0).fit(wide[::2], y[::2]).score(wide[1::2], y[1::2]) > 0.75

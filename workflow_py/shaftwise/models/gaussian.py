@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from shaftwise.errors import ShaftwiseError
@@ -50,7 +49,6 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, conditions: ArrayLike | None = None) -> Self:
         """``conditions`` names each row's operating point; by default there is one."""
         features, labels = validated(self, X, y)
-        check_classification_targets(labels)
         self.classes_, classes = np.unique(labels, return_inverse=True)
         rows, width = features.shape
         if not 1 < len(self.classes_) < rows:
@@ -106,6 +104,7 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
         self.log_weights_.append(np.log(prior * np.bincount(cells)) - np.log(root.diagonal()).sum())
         self.members_.append(classes[first])
 
+    @np.errstate(over="ignore", invalid="ignore")  # `scorable` reports an overflow.
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self, "members_")
         scores = (validated(self, X, reset=False) - self.centre_) * self.gain_

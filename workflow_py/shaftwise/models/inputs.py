@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from shaftwise.errors import ShaftwiseError
@@ -13,7 +14,10 @@ from shaftwise.errors import ShaftwiseError
 def validated(estimator: BaseEstimator, *arrays: ArrayLike, **options: bool) -> Any:
     """scikit-learn's checks of X, or X and y, with its complaint as a ``ShaftwiseError``."""
     try:
-        return validate_data(estimator, *arrays, dtype=np.float64, **options)
+        checked = validate_data(estimator, *arrays, dtype=np.float64, **options)
+        if len(arrays) > 1:
+            check_classification_targets(checked[1])
+        return checked
     except ValueError as error:
         raise ShaftwiseError(f"{type(estimator).__name__}: {error}") from None
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from shaftwise.errors import ShaftwiseError
@@ -108,7 +108,7 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
         from shaftwise.models.sae.training import in_stacks, torch_threads, train
 
         lessons = [own.lesson(X, y) for own, X, y in zip(estimators, Xs, ys, strict=True)]
-        with torch_threads(thread_count(estimators[0].n_jobs)):
+        with torch_threads(max((thread_count(own.n_jobs) for own in estimators), default=1)):
             for members in in_stacks(lessons):
                 stack = train([lessons[member] for member in members])
                 for place, member in enumerate(members):
@@ -129,7 +129,6 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
         if self.multi_label_:
             self.classes_, targets = np.arange(labels.shape[1]), labels > 0
         else:
-            check_classification_targets(labels)
             self.classes_, codes = np.unique(column_or_1d(labels, warn=True), return_inverse=True)
             targets = codes[:, None] == np.arange(len(self.classes_))
         if (targets == targets[0]).all():

@@ -27,7 +27,10 @@ class Scaling(NamedTuple):
             return cls(centre, gain, np.empty((0, len(gain))), np.empty(0))
         scores = (features - centre) * gain / np.sqrt(len(features))
         _, deviations, axes = np.linalg.svd(scores, full_matrices=False)
-        return cls(centre, gain, axes, (deviations**2 + WHITENING_FLOOR) ** -0.5)
+        # With few rows for each feature, the axes' variances are mostly chance, so whiten less.
+        crowding = features.shape[1] / len(features)
+        floor = max(WHITENING_FLOOR, crowding + 10 * crowding**2)
+        return cls(centre, gain, axes, np.sqrt((1 + floor) / (deviations**2 + floor)))
 
     def __call__(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
         scores = (features - self.centre) * self.gain
