@@ -36,7 +36,7 @@ models:
 
 splits:
   paper: {kind: random, train: 2000}
-  load: {kind: hold_out, seeds: 2}
+  load: {kind: hold_out, seeds: 1}
 seeds: 10
 
 experiments:

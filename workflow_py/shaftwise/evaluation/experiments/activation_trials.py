@@ -68,11 +68,12 @@ def _trials(
     lesson = pipeline.classifier.lesson(pipeline.fit_transformers(rows, labels, groups), labels)
     test = pipeline.classifier.scaled(pipeline.transform(data.frame[fold.test])).astype(np.float32)
     variants = {name: Activation(name, lesson.activation.rule) for name in names}
+    extra = {}
     if "reltanh" in names and lesson.activation.rule == "authors":
-        variants["reltanh_gradient"] = Activation("reltanh", "gradient")
+        extra["reltanh_gradient"] = Activation("reltanh", "gradient")
     plain = replace(lesson.recipe, pretraining=replace(lesson.recipe.pretraining, epochs=0))
-    for recipe in dict.fromkeys([lesson.recipe, plain]):
-        for name, activation in variants.items():
+    for recipe, chosen in {plain: variants, lesson.recipe: variants | extra}.items():
+        for name, activation in chosen.items():
             keys = {"activation": name, "pretrained": recipe != plain}
             yield Trial(
                 keys | {"fold": fold.name, "seed": fold.seed},
