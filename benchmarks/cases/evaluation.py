@@ -27,7 +27,7 @@ def others():
     yield Case(
         work=f"Macro AUROC, {len(X):,} rows",
         peer="scikit-learn",
-        ours=lambda: macro_auroc(truth, scores, np.ones((len(X), 1))),
+        ours=lambda: macro_auroc(truth, scores, np.ones((len(X), 1)))[0],
         theirs=lambda: roc_auc_score(truth, scores),
         agree=np.testing.assert_allclose,
     )

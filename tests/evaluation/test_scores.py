@@ -103,3 +103,11 @@ def test_the_audit_names_what_gives_a_label_away_and_nothing_else():
     rate, parts = audit(data, recordings, predictions, ["split"])
     assert 'sample rate alone gives away the label "healthy"' in rate
     assert "one physical part stands for every class" in parts
+
+
+def test_the_auroc_interval_has_a_width_when_each_fold_tests_one_part_of_a_class():
+    data = labelled(rig(["healthy", "inner", "outer"], repeats=5), multi_label=True, separation=1)
+    split = GroupSplit(kind="hold_out", column="part")
+    summary = score(data, predictions_of(data, split), {"split": split}, [])[1]
+    low, high = summary.filter(metric="macro_auroc")["low", "high"].row(0)
+    assert high - low > 0.08

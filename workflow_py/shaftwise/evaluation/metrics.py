@@ -17,11 +17,20 @@ def auroc(truth: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats:
     return (positive * beaten).sum(axis=0) / (2 * positive.sum(axis=0) * below[-1])
 
 
-def macro_auroc(truth: NDArray[np.bool_], scores: Floats, weights: Floats) -> Floats | None:
-    """The mean AUROC of the classes (columns) that have both positive and negative windows."""
+def macro_auroc(
+    truth: NDArray[np.bool_], scores: Floats, weights: Floats
+) -> tuple[Floats, Floats] | None:
+    """The mean AUROC of the classes (columns) that occur and don't fill the set, and its weight.
+
+    A class counts by the mean weight of its pairs of windows. Otherwise the weight of a part that
+    stands alone for its class would cancel, and the bootstrap would show no spread.
+    """
     mixed = np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0))
+    if not mixed.size:
+        return None
     areas = [auroc(truth[:, k], scores[:, k], weights) for k in mixed]
-    return np.mean(areas, axis=0) if areas else None
+    pairs = [weights[own].mean(axis=0) * weights[~own].mean(axis=0) for own in truth.T[mixed]]
+    return np.average(areas, axis=0, weights=pairs), np.mean(pairs, axis=0)
 
 
 def accuracy_interval(

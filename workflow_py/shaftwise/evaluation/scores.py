@@ -86,10 +86,11 @@ class _Scored:
             rows = own["index"].to_numpy()
             area = macro_auroc(self.truth[rows], probabilities[rows], weights[groups[rows]])
             if area is not None:
-                folds.append({"fold": fold, "seed": seed, "value": area[0]})
+                folds.append({"fold": fold, "seed": seed, "value": area[0][0]})
                 areas.append(area)
         if areas:
-            value, *drawn = np.mean(areas, axis=0)
+            values, counts = np.swapaxes(areas, 0, 1)
+            value, *drawn = np.average(values, axis=0, weights=counts)
             low, high = interval(np.array(drawn), value) if drawn else (None, None)
             overall = {"condition": "all", "metric": "macro_auroc", "value": value}
             yield folds, overall | {"low": low, "high": high, "groups": len(names)}
