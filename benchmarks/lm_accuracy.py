@@ -1,7 +1,7 @@
 """Prints the accuracy of LMClassifier() beside scikit-learn's MLPClassifier, seed for seed.
 
-Both see the input of each finished study's ``lm_momentum`` or ``default`` classifier where that
-is an LMClassifier, and otherwise all of its features. The exit code is 1 if ours falls behind.
+Both see what a finished study's ``default`` or else ``lm_momentum`` model gives its LMClassifier,
+or all the features if it has neither. The exit code is 1 if ours falls behind.
 """
 
 import argparse

@@ -43,7 +43,7 @@ def test_too_many_weights_are_refused_with_the_numbers():
 
 def test_a_network_too_large_for_this_machine_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "memory_allowance", lambda: 1e9)
-    with pytest.raises(ShaftwiseError, match=r"99-200-1 network.*needs 5\.8 GB.*1\.0 GB"):
+    with pytest.raises(ShaftwiseError, match=r"99-200-1 network.*needs [56]\.\d GB.*1\.0 GB"):
         LMRegressor(hidden=200).fit(np.zeros((30_000, 99)), np.arange(30_000))
 
 

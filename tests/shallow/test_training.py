@@ -29,6 +29,8 @@ def noisy_problem(network, rows, *, noise=0.05, seed=1):
 @given(row_counts, *[st.integers(1, 11)] * 3, activations, st.sampled_from([0.0, 0.3]))
 @example(3100, 5, 4, 2, TANH, 0.0)
 @example(260, 40, 9, 1, TANH, 0.3)
+@example(300, 2, 43, 2, TANH, 0.0)
+@example(300, 42, 3, 2, TANH, 0.0)
 def test_structured_step_is_the_dense_step(rows, inputs, hidden, outputs, thresholds, decay):
     network = random_network(inputs, hidden, outputs, thresholds=thresholds)
     X, Y = noisy_problem(network, rows)

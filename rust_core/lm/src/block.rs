@@ -4,7 +4,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
 
 use crate::network::{Network, Point, Problem};
-use crate::products::{LANES, PANEL, add_dots, add_pair_dots, scale_by, vectorised};
+use crate::products::{LANES, PANEL, Wanted, add_dots, add_pair_dots, scale_by, vectorised};
 
 /// Rows past `rows` are padding. They are zero in `inputs`, `hidden` and `residuals`, bias
 /// columns too, so they add nothing to any sum.
@@ -30,7 +30,7 @@ pub struct Scratch {
     pub hidden: Mat<f64>,
     pub panel: Mat<f64>,
     /// Sized on first use, since only the normal equations need it.
-    pub slope_pairs: Mat<f64>,
+    pub pairs: Mat<f64>,
 }
 
 impl Scratch {
@@ -40,7 +40,7 @@ impl Scratch {
             changes: columns(network.outputs),
             hidden: columns(network.hidden),
             panel: columns(PANEL),
-            slope_pairs: columns(0),
+            pairs: columns(0),
         }
     }
 }
@@ -151,8 +151,8 @@ impl Block {
             self.network.mixing(weights).transpose(),
         );
         scale_by(spare, &self.slopes);
-        add_dots(first, &self.inputs, spare);
-        add_dots(second, &self.hidden, changes);
+        add_dots(first, &self.inputs, spare, Wanted::All);
+        add_dots(second, &self.hidden, changes, Wanted::All);
     }
 
     /// Adds Σ (x_i d_j)² for each hidden weight, and then Σ a_j² for each hidden unit.
@@ -166,6 +166,7 @@ impl Block {
             [&self.inputs, &self.inputs],
             &squares,
             &scratch.hidden,
+            Wanted::All,
             &mut scratch.panel,
         );
         for (j, sum) in second.iter_mut().enumerate() {

@@ -11,6 +11,7 @@ mod damping;
 mod dense;
 mod dual;
 mod loss;
+mod moments;
 mod network;
 mod normal;
 mod products;

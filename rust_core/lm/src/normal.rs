@@ -14,19 +14,19 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
+use crate::moments::{Moments, Products, rectangle};
 use crate::network::{Network, Point};
-use crate::products::{add_dots, add_pair_dots, multiply_pairs, vectorised};
+use crate::products::{Wanted, add_dots, add_pair_dots, vectorised};
 use crate::solver::{Factor, Solver, System};
-use crate::table::{BLOCK_ROWS, Table};
+use crate::table::Table;
 
 pub struct Normal {
     network: Network,
-    input_pairs: Vec<(usize, usize)>,
-    slope_pairs: Vec<(usize, usize)>,
+    moments: Moments,
+    products: Products,
     /// (input, unit) of each hidden weight.
     cross_pairs: Vec<(usize, usize)>,
-    /// For each unit j, where the elements down a column (i, j) of the matrix are in the first
-    /// sum, counted from the start of the pairs (i, i).
+    /// For each unit j, the offsets of the moments down any column (i, j), from row (i, 0) on.
     places: Vec<usize>,
     /// The three sums above, and J'e.
     sums: Vec<f64>,
@@ -40,18 +40,10 @@ pub struct Normal {
     by_unit: Mat<f64>,
 }
 
-/// The pairs (a, b) with a <= b < count, in the order of a lower triangle's columns.
-fn triangle(count: usize) -> Vec<(usize, usize)> {
-    (0..count)
-        .flat_map(|a| (a..count).map(move |b| (a, b)))
-        .collect()
-}
-
 fn sum_lengths(network: Network) -> [usize; 4] {
-    let (inputs, units) = (network.inputs + 1, network.hidden);
-    let pairs = (inputs * (inputs + 1) / 2) * (units * (units + 1) / 2);
+    let units = network.hidden;
     [
-        pairs,
+        Moments::new(network).sums(),
         network.hidden_weights() * (units + 1),
         (units + 1) * (units + 1),
         network.weights(),
@@ -60,28 +52,21 @@ fn sum_lengths(network: Network) -> [usize; 4] {
 
 impl Normal {
     pub fn shard_bytes(network: Network) -> usize {
-        8 * (sum_lengths(network).iter().sum::<usize>() + BLOCK_ROWS * network.hidden.pow(2) / 2)
+        8 * (sum_lengths(network).iter().sum::<usize>() + Moments::new(network).scratch_values())
     }
 
     pub fn new(network: Network) -> Self {
         let (units, side) = (network.hidden, network.hidden_weights());
-        let slope_pairs = triangle(units);
-        let mut slope_pair_at = vec![0; units * units];
-        for (at, &(a, b)) in slope_pairs.iter().enumerate() {
-            slope_pair_at[a * units + b] = at;
-            slope_pair_at[b * units + a] = at;
-        }
-        let place = |j: usize, row: usize| {
-            row / units * slope_pairs.len() + slope_pair_at[j * units + row % units]
-        };
+        let moments = Moments::new(network);
+        let place = |j, row| moments.offset(row / units, (j, row % units));
         let places = (0..units * side)
             .map(|at| place(at / side, at % side))
             .collect();
         Self {
             network,
-            input_pairs: triangle(network.inputs + 1),
-            slope_pairs,
-            cross_pairs: (0..side).map(|at| (at / units, at % units)).collect(),
+            products: moments.products(),
+            moments,
+            cross_pairs: rectangle(network.inputs + 1, units),
             places,
             sums: vec![0.0; sum_lengths(network).iter().sum()],
             overlap: Mat::zeros(side, units),
@@ -123,8 +108,8 @@ impl Normal {
         vectorised(
             #[inline(always)]
             || {
-                let mut sums = &*pairs;
                 for first in 0..=self.network.inputs {
+                    let sums = &pairs[self.moments.start(first)..];
                     for (j, places) in self.places.chunks(side).enumerate() {
                         let column =
                             &mut schur.col_as_slice_mut(first * units + j)[first * units + j..];
@@ -133,7 +118,6 @@ impl Normal {
                             *element = overlap * (sums[at] - *element);
                         }
                     }
-                    sums = &sums[(self.network.inputs + 1 - first) * self.slope_pairs.len()..];
                 }
             },
         );
@@ -211,19 +195,16 @@ impl Solver for Normal {
         table.sum(point, &mut self.sums, |block, scratch, sums| {
             let [pairs, cross, outputs, gradient] = split(sums, lengths);
             let (x, a, d) = (&block.inputs, &block.hidden, &block.slopes);
-            scratch
-                .slope_pairs
-                .resize_with(x.nrows(), self.slope_pairs.len(), |_, _| 0.0);
-            multiply_pairs(&mut scratch.slope_pairs, d, d, &self.slope_pairs);
+            self.moments.add(&self.products, block, scratch, pairs);
             add_pair_dots(
-                pairs,
-                [x, x],
-                &self.input_pairs,
-                &scratch.slope_pairs,
+                cross,
+                [x, d],
+                &self.cross_pairs,
+                a,
+                Wanted::All,
                 &mut scratch.panel,
             );
-            add_pair_dots(cross, [x, d], &self.cross_pairs, a, &mut scratch.panel);
-            add_dots(outputs, a, a);
+            add_dots(outputs, a, a, Wanted::Upper);
             block.pull_back(
                 &point.weights,
                 &block.residuals,

@@ -57,18 +57,13 @@ pub fn scale_by(target: &mut Mat<f64>, factors: &Mat<f64>) {
     );
 }
 
-/// Fills the columns of `target` with the products of the listed columns of `left` and `right`.
-pub fn multiply_pairs(
-    target: &mut Mat<f64>,
-    left: &Mat<f64>,
-    right: &Mat<f64>,
-    pairs: &[(usize, usize)],
-) {
+/// Fills the columns of `target` with the products of the listed columns of `factors`.
+pub fn multiply_pairs(target: &mut Mat<f64>, factors: &Mat<f64>, pairs: &[(usize, usize)]) {
     vectorised(
         #[inline(always)]
         || {
             for (index, &(l, r)) in pairs.iter().enumerate() {
-                let factors = left.col_as_slice(l).iter().zip(right.col_as_slice(r));
+                let factors = factors.col_as_slice(l).iter().zip(factors.col_as_slice(r));
                 for (product, (l, r)) in target.col_as_slice_mut(index).iter_mut().zip(factors) {
                     *product = l * r;
                 }
@@ -77,12 +72,21 @@ pub fn multiply_pairs(
     );
 }
 
+/// Which of the dots are wanted. The sums of the others may get anything.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    All,
+    /// Only those with right columns from the left column's own index on, or its second factor's.
+    Upper,
+}
+
 /// sums += left' right, with `sums` row-major.
-pub fn add_dots(sums: &mut [f64], left: &Mat<f64>, right: &Mat<f64>) {
+pub fn add_dots(sums: &mut [f64], left: &Mat<f64>, right: &Mat<f64>, wanted: Wanted) {
     Arch::new().dispatch(Dots {
         sums,
         left: Left::Columns(left),
         right,
+        wanted,
     });
 }
 
@@ -92,6 +96,7 @@ pub fn add_pair_dots(
     factors: [&Mat<f64>; 2],
     pairs: &[(usize, usize)],
     right: &Mat<f64>,
+    wanted: Wanted,
     panel: &mut Mat<f64>,
 ) {
     Arch::new().dispatch(Dots {
@@ -102,6 +107,7 @@ pub fn add_pair_dots(
             panel,
         },
         right,
+        wanted,
     });
 }
 
@@ -118,6 +124,7 @@ struct Dots<'a> {
     sums: &'a mut [f64],
     left: Left<'a>,
     right: &'a Mat<f64>,
+    wanted: Wanted,
 }
 
 impl WithSimd for Dots<'_> {
@@ -149,8 +156,15 @@ impl Dots<'_> {
     fn panel<S: Simd, const L: usize>(&mut self, simd: S, l: usize) -> usize {
         let (right, length) = (self.right, self.right.nrows() / S::F64_LANES);
         let sums = &mut self.sums[l * right.ncols()..];
+        let start = match (self.wanted, &self.left) {
+            (Wanted::All, _) => 0,
+            (Wanted::Upper, Left::Columns(_)) => l,
+            (Wanted::Upper, Left::Products { pairs, .. }) => pairs[l..l + L]
+                .iter()
+                .fold(usize::MAX, |least, pair| least.min(pair.1)),
+        };
         let (left, first, mut r) = match &mut self.left {
-            Left::Columns(left) => (*left, l, 0),
+            Left::Columns(left) => (*left, l, start),
             Left::Products {
                 factors,
                 pairs,
@@ -172,7 +186,7 @@ impl Dots<'_> {
                     sums,
                     right,
                     length,
-                    0,
+                    start,
                     #[inline(always)]
                     |i, n| {
                         let product = simd.mul_f64s(firsts[i][n], seconds[i][n]);
@@ -180,7 +194,7 @@ impl Dots<'_> {
                         product
                     },
                 );
-                (&**panel, 0, 1)
+                (&**panel, 0, start + 1)
             }
         };
         let lefts = columns::<S, L>(left, length, |i| first + i);
@@ -252,7 +266,7 @@ mod tests {
             let left = Mat::from_fn(24, lefts, |n, i| ((n * 7 + i * 3) % 11) as f64);
             let right = Mat::from_fn(24, rights, |n, j| ((n * 5 + j * 2) % 13) as f64);
             let mut sums = vec![1.0; lefts * rights];
-            add_dots(&mut sums, &left, &right);
+            add_dots(&mut sums, &left, &right, Wanted::All);
             let expected = left.transpose() * &right + Mat::<f64>::ones(lefts, rights);
             assert_eq!(MatRef::from_row_major_slice(&sums, lefts, rights), expected);
         }

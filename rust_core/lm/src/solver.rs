@@ -9,8 +9,9 @@ use faer::{Mat, MatMut, Par};
 
 use crate::Loss;
 use crate::network::{Network, Point};
+use crate::normal::Normal;
 use crate::products::{add_scaled, dot, vectorised};
-use crate::table::Table;
+use crate::table::{RESIDENT_BYTES, Table};
 
 pub trait Solver {
     /// Sets `gradient` to J'e, and keeps what any number of `solve`s at this point need.
@@ -57,23 +58,21 @@ impl Method {
     }
 }
 
-/// About how many bytes the matrices of a fit take. A float, since it may overflow an integer.
-pub fn solver_bytes(network: Network, loss: Loss, rows: usize) -> f64 {
-    let vectors = 24.0 * network.weights() as f64;
-    let units = network.hidden as f64;
-    8.0 * (vectors
-        + match Method::choose(network, loss, rows) {
-            // The factor, and three sets of pair sums: the total and two shards'.
-            Method::Normal => {
-                let side = network.hidden_weights() as f64;
-                1.75 * side * side + 4.0 * side * units + 256.0 * units * units
-            }
-            Method::Dual => {
-                let side = (rows * network.outputs) as f64;
-                2.0 * side * side + 8.0 * side * units
-            }
-            Method::Conjugate => 0.0,
-        })
+/// About how many bytes the matrices of a fit take.
+pub fn solver_bytes(network: Network, loss: Loss, rows: usize) -> usize {
+    let matrices = match Method::choose(network, loss, rows) {
+        // The factor, three arrays with a column for each unit, and the sums: in all and by shard.
+        Method::Normal => {
+            let side = network.hidden_weights();
+            8 * side * (side + 3 * network.hidden) + 3 * Normal::shard_bytes(network)
+        }
+        Method::Dual => {
+            let side = rows * network.outputs;
+            8 * (side * (2 * side + 8 * network.hidden) + rows * rows)
+        }
+        Method::Conjugate => 0,
+    };
+    matrices + 8 * 24 * network.weights() + 2 * RESIDENT_BYTES
 }
 
 /// A Cholesky factor and its scratch, allocated once.
@@ -118,20 +117,22 @@ impl Factor {
         solve_upper_triangular_in_place(self.lower.transpose(), columns, Par::Seq);
     }
 
-    /// For one short vector, these loops are several times quicker than the blocked solves.
+    /// For one short vector, these loops are quicker than the blocked solves. Reciprocals keep the
+    /// divisions out of the chain of dependent operations.
     pub fn solve(&self, vector: &mut [f64]) {
         vectorised(
             #[inline(always)]
             || {
                 for j in 0..vector.len() {
                     let column = self.lower.col_as_slice(j);
-                    let value = vector[j] / column[j];
+                    let value = vector[j] * column[j].recip();
                     vector[j] = value;
                     add_scaled(&mut vector[j + 1..], -value, &column[j + 1..]);
                 }
                 for j in (0..vector.len()).rev() {
                     let column = self.lower.col_as_slice(j);
-                    vector[j] = (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) / column[j];
+                    vector[j] =
+                        (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) * column[j].recip();
                 }
             },
         );

@@ -278,7 +278,7 @@ fn solver_bytes(
     outputs: usize,
     rows: usize,
     loss: &str,
-) -> PyResult<f64> {
+) -> PyResult<usize> {
     let network = lm::Network {
         inputs,
         hidden,
