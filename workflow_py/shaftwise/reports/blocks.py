@@ -283,3 +283,11 @@ class Verbatim(Block):
 
     def __html__(self) -> Markup:
         return Markup("<pre>{}</pre>").format(self.text)
+
+
+def folded(
+    rows: Sequence[Mapping[str, Any]], shown: int, caption: Text = "", **options: Any
+) -> list[Block]:
+    """A table of the first ``shown`` rows, with the rest folded away. Options are `Table`'s."""
+    rest = [Details(f"{len(rows) - shown:,} more", [Table(rows[shown:], **options)])]
+    return [Table(rows[:shown], caption, **options), *(rest if len(rows) > shown else [])]

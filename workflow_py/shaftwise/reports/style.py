@@ -139,7 +139,7 @@ def new_axes(
 
 
 def add_legend(figure: Figure) -> None:
-    """One legend under the plot, clear of the data, with each label once."""
+    """One legend under the plot, with each label once. The figure grows to make room."""
     artists = (a for axes in figure.axes for a in (*axes.get_children(), *axes.containers))
     labelled = {
         label: artist
@@ -151,6 +151,8 @@ def add_legend(figure: Figure) -> None:
         widths = [len(label) + 6 for label in labelled]
         fitting = max(1, int(letters_across // max(widths)))
         columns = len(widths) if sum(widths) <= letters_across else fitting
+        rows = -(-len(widths) // columns)
+        figure.set_figheight(figure.get_figheight() + 0.19 * (rows - 1))
         figure.legend(labelled.values(), labelled, loc="outside lower center", ncols=columns)
 
 

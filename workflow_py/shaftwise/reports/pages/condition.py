@@ -41,7 +41,7 @@ def opening(results: StudyResults, condition: str, value: str) -> list[Block]:
         Heading(capital(condition_name(results.study, condition, value)), level=1),
         Paragraph(results.title, quiet=True),
         Findings(sentences),
-        *caveats(results),
+        *caveats(results, brief=True),
     ]
 
 

@@ -56,9 +56,10 @@ def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
     return f"{amount} in {count(classes, 'class')}" if classes > 1 else amount
 
 
-def caveats(results: StudyResults) -> list[Block]:
-    """What a reader must know before trusting any page of the study."""
-    notes = list(results.notes)
+def caveats(results: StudyResults, *, brief: bool = False) -> list[Block]:
+    """What a reader must know before trusting any page. ``brief`` folds the audit's notes away."""
+    notes = list(results.study.notes if brief else results.notes)
+    audit = [Notice(note) for note in results.notes[len(notes) :]]
     if missing := len(left_out_rows(results)):
         notes.insert(
             0,
@@ -67,7 +68,8 @@ def caveats(results: StudyResults) -> list[Block]:
         )
     if results.study.simulated:
         notes.insert(0, "Simulated data: no recording here comes from a real machine.")
-    return [Notice(note) for note in notes]
+    more = [Details(f"The audit of the data adds {count(len(audit), 'caveat')}", audit)]
+    return [*map(Notice, notes), *(more if audit else [])]
 
 
 def data(results: StudyResults) -> list[Block]:

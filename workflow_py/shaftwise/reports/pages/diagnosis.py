@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from shaftwise.diagnosis.result import BEARING_FAULTS, Diagnosis, Evidence
@@ -24,10 +25,11 @@ from shaftwise.reports.blocks import (
     Swatch,
     Table,
     Text,
+    folded,
     plain,
 )
 from shaftwise.reports.page import write_page
-from shaftwise.reports.pages.signals import specimens_of, views
+from shaftwise.reports.pages.signals import first_stretch, specimens_of, views
 from shaftwise.reports.phrases import capital, count, fault_name, listing
 from shaftwise.reports.plots.evidence import (
     evidence_name,
@@ -41,7 +43,8 @@ Case = tuple[Recording, Diagnosis]
 # These keep a page under 3 MB.
 _MOST_CASES_PLOTTED = 6
 _MOST_EVIDENCE_PLOTTED = 4
-_MOST_CASES_LISTED = 2000
+_MOST_CASES_LISTED = 1000
+_ROWS_UNFOLDED = 6
 _SPEED_SOURCES = {
     "tach": "measured by the tach",
     "spectrum": "refined from the spectrum",
@@ -54,11 +57,12 @@ def write_diagnosis_page(
 ) -> None:
     """Write recordings and their diagnoses as one self-contained page.
 
-    Of several recordings, all are listed and the six with the strongest evidence are plotted.
+    Of several recordings, up to 1,000 are listed and the six with most evidence are plotted.
     """
     if len(cases) == 1:
+        file, comma, channel = cases[0][0].name.partition(", channel")
         blocks = [
-            Heading(f"Diagnosis of {cases[0][0].name}", level=1),
+            Heading(f"Diagnosis of {Path(file).name}{comma}{channel}", level=1),
             *_case(cases[0], machine, 2),
         ]
     else:
@@ -120,7 +124,7 @@ def _several(cases: Sequence[Case], machine: Machine | None) -> list[Block]:
 def _case(case: Case, machine: Machine | None, level: int) -> list[Block]:
     recording, found = case
     specimens = specimens_of(
-        {"": replace(recording, rpm=found.rpm)},
+        {"": replace(first_stretch(recording), rpm=found.rpm)},
         colors={"": VERDICT_LOOKS[found.verdict].color},
         machine=machine,
     )
@@ -143,9 +147,6 @@ def _case(case: Case, machine: Machine | None, level: int) -> list[Block]:
 def _findings(recording: Recording, found: Diagnosis) -> list[Text]:
     severity, unit = found.severity, f" {found.severity.unit}" if found.severity.unit else ""
     sentences: list[Text] = [[Strong(f"Verdict: {fault_name(found.verdict)}. "), found.reason]]
-    if len(found.findings) > 1:
-        names = "; ".join(evidence_name(found, one) for one in found.findings)
-        sentences.append(f"{len(found.findings)} faults pass: {names}.")
     levels = [f"the RMS is {severity.rms:.3g}{unit}", f"the kurtosis {severity.kurtosis:.3g}"]
     if severity.velocity_rms_mm_s is not None:
         levels.append(f"the velocity {severity.velocity_rms_mm_s:.3g} mm/s RMS over 10–1,000 Hz")
@@ -183,7 +184,7 @@ def evidence_blocks(found: Diagnosis) -> list[Block]:
     gears = [{"Gear": one.part} | one.indicators for one in found.gears if one.indicators]
     return [
         Columns([*plots[:1], scores]),
-        Table([_row(found, one) for one in ranked], formats={"Score": ".1f"}),
+        *folded([_row(found, one) for one in ranked], _ROWS_UNFOLDED, formats={"Score": ".1f"}),
         *(
             [Details("The spectra of the next strongest", [Columns(plots[1:])])]
             if plots[1:]
@@ -215,5 +216,5 @@ def _row(found: Diagnosis, evidence: Evidence) -> dict[str, Any]:
         "Found (Hz)": evidence.found_hz if evidence.lines else None,
         "Lines": len(evidence.lines),
         "Band (Hz)": _band(evidence),
-        "Doubt": evidence.doubt,
+        "Doubt": evidence.doubt and "the lines " * bool(evidence.spectrum) + evidence.doubt,
     }

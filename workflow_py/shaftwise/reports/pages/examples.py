@@ -11,7 +11,7 @@ from shaftwise.features.recipe import at_rate
 from shaftwise.reports.blocks import Block, Details, Heading, Notice, Paragraph, Swatch, Table
 from shaftwise.reports.pages.classes import UNLABELLED, class_looks
 from shaftwise.reports.pages.data import used_rows
-from shaftwise.reports.pages.signals import specimens_of, views
+from shaftwise.reports.pages.signals import first_stretch, specimens_of, views
 from shaftwise.reports.phrases import capital, condition_name, count
 
 Row = dict[str, Any]
@@ -96,7 +96,7 @@ def compared(
         shaft = study.machine.rotor(str(shaft)).name
     shaft = shaft or getattr(study.features.get("gear"), "shaft", None)
     try:
-        loaded = {name: results.load(row["sheet_row"]) for name, row in rows.items()}
+        loaded = {name: first_stretch(results.load(row["sheet_row"])) for name, row in rows.items()}
     except ShaftwiseError as error:
         return [Notice(f"The recordings can't be plotted. {error}")]
     specimens = specimens_of(loaded, colors=colors, machine=study.machine)

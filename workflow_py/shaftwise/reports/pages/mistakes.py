@@ -3,7 +3,7 @@
 import polars as pl
 
 from shaftwise.evaluation.results import StudyResults
-from shaftwise.reports.blocks import Block, Columns, Details, Heading, Paragraph, Plot, Table
+from shaftwise.reports.blocks import Block, Columns, Details, Heading, Paragraph, Plot, folded
 from shaftwise.reports.pages.classes import class_looks, swatch
 from shaftwise.reports.pages.data import under
 from shaftwise.reports.pages.scores import summary_rows
@@ -109,7 +109,4 @@ def misjudged(results: StudyResults, where: dict[str, str] | None = None) -> lis
         f"{capital(scope)} gets {(missed['share'] > 0.5).sum():,} of {count(len(judged), noun)} "
         "mostly wrong. These have any mistake, the worst first."
     )
-    first, rest = table[:_MOST_RECORDINGS], table[_MOST_RECORDINGS:]
-    formats = {"Wrong": ".0%"}
-    more = [Details(f"{len(rest):,} more", [Table(rest, formats=formats)])] if rest else []
-    return [heading, Table(first, caption, formats=formats), *more]
+    return [heading, *folded(table, _MOST_RECORDINGS, caption, formats={"Wrong": ".0%"})]

@@ -16,6 +16,7 @@ from shaftwise.reports.blocks import (
     Table,
     Text,
 )
+from shaftwise.reports.pages.classes import class_looks, swatch
 from shaftwise.reports.phrases import METRIC_NAMES, capital, count, interval, score, tested_on
 from shaftwise.reports.plots.scores import plot_scores
 from shaftwise.reports.site import PathLike, condition_links
@@ -137,20 +138,33 @@ def published(results: StudyResults) -> list[Block]:
 
 
 def scores_by_condition(results: StudyResults, *, page: PathLike) -> list[Block]:
-    """The headline model's accuracy under each condition, with a link to its page."""
-    if not results.headline or not results.conditions:
+    """The headline model's accuracy for each class, and under each condition with a link to it."""
+    if not results.headline:
         return []
-    own = results.summary.filter(model=results.headline.model, metric="accuracy")
+    model, looks = results.headline.model, class_looks(results)
+    own = results.summary.filter(model=model, metric="accuracy")
     found = {(row["condition"], row["split"]): row for row in own.iter_rows(named=True)}
     splits = summary_rows(results)["split"].unique(maintain_order=True)
-    table = [
-        {"Condition": [f"{condition} ", target]}
-        | {
-            f"{split} split": score_cell(row) if row else None
-            for split in splits
-            for row in [found.get((f"{condition}={value}", split))]
-        }
+
+    def cells(condition: str) -> dict[str, Any]:
+        rows = {split: found.get((condition, split)) for split in splits}
+        return {f"{split} split": row and score_cell(row) for split, row in rows.items()}
+
+    classes = [
+        {"Class": swatch(label, looks)} | row
+        for label in looks
+        if any((row := cells(f"label={label}")).values())
+    ]
+    conditions = [
+        {"Condition": [f"{condition} ", target]} | cells(f"{condition}={value}")
         for (condition, value), target in condition_links(results, page=page).items()
     ]
-    caption = f"Accuracy of the {results.headline.model} model, with its 95% interval."
-    return [Heading("Under each condition", level=3), Table(table, caption, grid=True)]
+    exact = " Right means naming exactly the labelled faults." * results.study.multi_label
+    return [
+        Heading("By class and condition" if conditions else "By class", level=3),
+        Paragraph(
+            f"The {model} model's accuracy, with its 95% interval in grey. For a class that is "
+            f"its recall.{exact}"
+        ),
+        *(Table(table, grid=True) for table in (classes, conditions) if table),
+    ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from shaftwise.signal.gear_signals import gear_signals
 from shaftwise.signal.mesh_angle import best_angle
 from shaftwise.signal.orders import order_spectrum
 
+_MOST_SAMPLES = 2_000_000
 _TURNS_SHOWN = 6
 _SECONDS_SHOWN = 0.25
 _HIGHEST_ENVELOPE_HZ = 600
@@ -63,6 +64,17 @@ class Specimens:
         return {"rpm": self.recordings[name].rpm} if self.has_speed else {}
 
 
+def first_stretch(recording: Recording) -> Recording:
+    """As much of a recording as is plotted, so that a page's cost doesn't grow with its length."""
+    if len(recording.samples) <= _MOST_SAMPLES:
+        return recording
+    tach = recording.tach
+    if tach is not None:
+        timed = recording.tach_kind == "pulse_times"
+        tach = tach[tach < _MOST_SAMPLES / recording.rate] if timed else tach[:_MOST_SAMPLES].copy()
+    return replace(recording, samples=recording.samples[:_MOST_SAMPLES].copy(), tach=tach)
+
+
 def specimens_of(
     recordings: dict[str, Recording], *, colors: dict[str, str], machine: Machine | None
 ) -> Specimens:
@@ -90,7 +102,11 @@ def views(specimens: Specimens, *, shaft: str | None = None) -> list[Block]:
             blocks.extend(view)
         except ShaftwiseError as error:
             blocks.append(Paragraph(f"A plot is missing here. {error}", quiet=True))
-    return [Columns(blocks)]
+    cut = any(len(one.samples) == _MOST_SAMPLES for one in specimens.recordings.values())
+    note = Paragraph(
+        f"Of a long recording, the first {_MOST_SAMPLES:,} samples are used.", quiet=True
+    )
+    return [Columns(blocks), *([note] if cut else [])]
 
 
 def _raw(specimens: Specimens) -> Iterator[Block]:
@@ -99,7 +115,7 @@ def _raw(specimens: Specimens) -> Iterator[Block]:
     seconds = _TURNS_SHOWN * 60 / rpm if rpm else _SECONDS_SHOWN
     yield Plot(
         plot_waveform(recordings, seconds=seconds, colors=colors),
-        "A local fault shows as a train of ringing impacts. Note the vertical scales.",
+        "A local fault shows as a train of ringing impacts." + _own_scales(specimens),
         title="The start of the signal",
     )
     yield Plot(
@@ -109,6 +125,10 @@ def _raw(specimens: Specimens) -> Iterator[Block]:
     )
     if specimens.angles:
         yield _speed(specimens)
+
+
+def _own_scales(specimens: Specimens) -> str:
+    return " Each trace has its own scale." if len(specimens.recordings) > 1 else ""
 
 
 def _speed(specimens: Specimens) -> Plot:
@@ -170,7 +190,7 @@ def _by_tooth(specimens: Specimens, shaft: str | None) -> Iterator[Block]:
     )
     yield Plot(
         plot_polar(averages, **options),
-        f"Round the {rotor.teeth[0]}-tooth gear, all on one scale.",
+        f"Round the {rotor.teeth[0]}-tooth gear, clockwise.",
         title="Difference signal, polar",
     )
     yield _speed(specimens)
@@ -200,8 +220,8 @@ def _spectra(specimens: Specimens) -> Iterator[Block]:
     highest = None if specimens.has_speed else _HIGHEST_ENVELOPE_HZ
     yield Plot(
         plot_envelope_spectrum(envelopes, lines=faults, highest=highest, **options),
-        "How often impacts repeat. Peaks on a part's marks point to that part. "
-        "Note the vertical scales.",
+        "How often impacts repeat. Peaks on a part's marks point to that part."
+        + _own_scales(specimens),
         title="Envelope spectrum",
     )
 

@@ -26,7 +26,8 @@ def opening(results: StudyResults) -> list[Block]:
 
 def _findings(results: StudyResults) -> list[Text]:
     if not (headline := results.headline):
-        return []
+        unscored = "The models have no score, since the data allows no split to test them on."
+        return [unscored] if results.study.models else []
     rows = summary_rows(results)
     sentences = [
         score_sentence(results, rows.row(0, named=True)),
@@ -49,10 +50,13 @@ def _findings(results: StudyResults) -> list[Text]:
 
 def _guessing(results: StudyResults) -> str:
     labels = headline_predictions(results, {}).get_column("label", default=None)
-    if labels is None or results.study.multi_label:
+    if labels is None or not results.headline or results.study.multi_label:
         return ""
     share = labels.unique_counts().to_numpy().max() / len(labels)
-    return f" Always naming the commonest would score {score('accuracy', share)}."
+    return (
+        f" On the {results.headline.split} split, always naming the commonest would score "
+        f"{score('accuracy', share)}."
+    )
 
 
 def experiments(results: StudyResults) -> list[Block]:

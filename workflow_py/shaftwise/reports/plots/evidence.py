@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from shaftwise.diagnosis.result import Diagnosis, Evidence
 from shaftwise.errors import ShaftwiseError
 from shaftwise.reports.phrases import fault_name
-from shaftwise.reports.plots.lanes import thinned
+from shaftwise.reports.plots.lanes import skyline
 from shaftwise.reports.plots.spectra import mark_lines
 from shaftwise.reports.style import INK, VERDICT_LOOKS, add_legend, new_axes, short, styled
 
-_MOST_BARS = 16
+_MOST_BARS = 8
 _FEWEST_HARMONICS = 4
 
 
@@ -22,7 +22,7 @@ def evidence_name(diagnosis: Diagnosis, evidence: Evidence) -> str:
 
 @styled
 def plot_fault_scores(diagnosis: Diagnosis) -> Figure:
-    """Each fault's score in what ``diagnose`` gives, strongest first, against the pass mark.
+    """The eight highest scores in what ``diagnose`` gives, against the pass mark.
 
     The axis is logarithmic from 1 on, since clear faults score many times the mark.
     """
@@ -57,12 +57,14 @@ def plot_evidence(evidence: Evidence) -> Figure:
         raise ShaftwiseError(f"{evidence.fault} has no spectrum to plot: {evidence.doubt}")
     harmonics = max([_FEWEST_HARMONICS, *(line.harmonic for line in evidence.lines)])
     orders, levels = evidence.spectrum.orders, evidence.spectrum.level_db
-    shown = orders <= (harmonics + 0.6) * evidence.expected_order
+    # A band carries modulation only up to its own width, and the spectrum is empty beyond.
+    reach = orders[np.flatnonzero(levels > 0).max(initial=1)]
+    shown = orders <= min(reach, (harmonics + 0.6) * evidence.expected_order)
     color = VERDICT_LOOKS[evidence.fault].color
     figure, axes = new_axes(
         height=2.8, xlabel="Order (events per turn)", ylabel="Above the local noise (dB)"
     )
-    axes.plot(*thinned(orders[shown], np.maximum(levels[shown], 0)), color=color, lw=0.7)
+    axes.plot(*skyline(orders[shown], np.maximum(levels[shown], 0)), color=color, lw=0.7)
     for name, marker, size in (("harmonic found", "o", 7), ("sideband found", "+", 6)):
         lines = [line for line in evidence.lines if bool(line.sideband) == (marker == "+")]
         if lines:

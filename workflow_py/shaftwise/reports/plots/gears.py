@@ -105,8 +105,8 @@ def plot_polar(
     colors, (_, peak) = colors_of(traces, colors), next(iter(about_zero(traces).values()))
     across = min(len(traces), 2 if len(traces) == 4 else 3)
     down = -(-len(traces) // across)
-    width = WIDTH_INCHES if across > 1 else 0.7 * WIDTH_INCHES
-    figure = new_figure(width=width, height=width * down * _CELL_HEIGHT / (across * _CELL_WIDTH))
+    span = max(across, 1.8) * _CELL_WIDTH
+    figure = new_figure(height=WIDTH_INCHES * down * _CELL_HEIGHT / span)
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False)
     axes.set_axis_off()
@@ -134,7 +134,8 @@ def plot_polar(
         axes.text(
             centre[0], centre[1] - 1.38, f"peak {size} at tooth {int(place[largest])}", **small
         )
-    axes.set_xlim(-_CELL_WIDTH / 2, (across - 0.5) * _CELL_WIDTH)
+    middle = (across - 1) * _CELL_WIDTH / 2
+    axes.set_xlim(middle - span / 2, middle + span / 2)
     axes.set_ylim(1.58 - down * _CELL_HEIGHT, 1.58)
     return figure
 

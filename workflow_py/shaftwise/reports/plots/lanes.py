@@ -21,13 +21,19 @@ _COLUMNS = 500
 """About the pixels across a plot. A longer trace keeps its extremes in each column."""
 
 
-def named(given: T | Mapping[str, T]) -> dict[str, T]:
-    """One thing or several by name, as several by name."""
-    if not isinstance(given, Mapping):
-        return {"": given}
-    if not 0 < len(given) <= MOST_TRACES:
-        raise ShaftwiseError(f"A plot holds 1 to {MOST_TRACES} traces, not {len(given)}.")
-    return {str(name): one for name, one in given.items()}
+def named(given: T | Mapping[str, T], kind: type = object) -> dict[str, T]:
+    """One thing or several by name, as several by name. Each must be a ``kind``."""
+    several = dict(given) if isinstance(given, Mapping) else {"": given}
+    if not 0 < len(several) <= MOST_TRACES:
+        raise ShaftwiseError(f"A plot holds 1 to {MOST_TRACES} traces, not {len(several)}.")
+    for one in several.values():
+        if not isinstance(one, kind):
+            article = "an" if kind.__name__[0] in "AEIOU" else "a"
+            raise ShaftwiseError(
+                f"This plot takes {article} {kind.__name__}, or a dict of them by name, "
+                f"and was given {type(one).__name__}."
+            )
+    return {str(name): one for name, one in several.items()}
 
 
 def colors_of(names: Mapping[str, Any], colors: Colors) -> dict[str, str]:
@@ -102,7 +108,7 @@ def plot_lanes(
     axes.spines["left"].set_visible(False)
     axes.grid(False)
     axes.margins(x=0)
-    axes.set_ylim(-0.03, count)
+    axes.set_ylim(-0.03, count + 0.07 / lane_inches)
     return figure, axes
 
 
@@ -127,7 +133,7 @@ def _ticks(low: float, high: float, *, most: int) -> list[float]:
 
 
 def _tick_label(value: float) -> str:
-    text = f"{value:.7f}".rstrip("0").rstrip(".") if 1e-5 <= abs(value) < 1e6 else f"{value:.4g}"
+    text = f"{value:.9f}".rstrip("0").rstrip(".") if 9e-7 < abs(value) < 1e6 else f"{value:.4g}"
     return text.replace("-", "−")
 
 

@@ -38,7 +38,7 @@ def plot_waveform(
     >>> plot_waveform(recording).axes[0].get_ylabel()
     'Signal (g)'
     """
-    given, traces = named(recordings), {}
+    given, traces = named(recordings, Recording), {}
     for name, recording in given.items():
         samples = checked_signal(recording.samples, rate=recording.rate, name=recording.name)
         if seconds is not None:
@@ -61,7 +61,7 @@ def plot_spectrum(
     """
     from scipy.signal import welch
 
-    given, traces = named(recordings), {}
+    given, traces = named(recordings, Recording), {}
     for name, recording in given.items():
         samples = checked_signal(recording.samples, rate=recording.rate, name=recording.name)
         hertz, density = welch(samples, recording.rate, nperseg=min(_SEGMENT, len(samples)))
@@ -90,7 +90,9 @@ def plot_order_spectrum(
     >>> spectrum = order_spectrum(np.sin(np.arange(4000.0)), rate=1000, rpm=600)
     >>> figure = plot_order_spectrum(spectrum, lines={"mesh": 16}, harmonics=2)
     """
-    traces = {name: (one.orders, one.amplitudes) for name, one in named(spectra).items()}
+    traces = {
+        name: (one.orders, one.amplitudes) for name, one in named(spectra, OrderSpectrum).items()
+    }
     traces = _up_to(traces, highest or _past(lines, harmonics))
     ylabel = f"Amplitude (dB re 1 {_reference(unit)})"
     figure, axes = _in_decibels(traces, colors, "Order (events per turn)", ylabel)
@@ -118,7 +120,7 @@ def plot_envelope_spectrum(
     >>> spectrum = envelope_spectrum(noise, rate=12_000, rpm=1800)
     >>> figure = plot_envelope_spectrum(spectrum, lines=Bearing.named("6205").orders)
     """
-    given = named(spectra)
+    given = named(spectra, EnvelopeSpectrum)
     in_orders = all(one.orders is not None for one in given.values())
     traces = {
         name: (
@@ -181,11 +183,10 @@ def _past(lines: Lines, harmonics: int) -> float:
 
 
 def _up_to(traces: Mapping[str, Trace], highest: float) -> dict[str, Trace]:
-    cut = {
-        name: (x[kept], y[kept])
-        for name, (x, y) in traces.items()
-        for kept in [(x > 0) & (x <= highest)]
-    }
+    cut = {}
+    for name, (x, y) in traces.items():
+        kept = slice(*np.searchsorted(x, [0, highest], side="right"))
+        cut[name] = x[kept], y[kept]
     if any(len(x) < 2 for x, _ in cut.values()):
         raise ShaftwiseError(
             f"The spectrum has under two points up to {highest:g}. Give a longer recording."
@@ -197,7 +198,9 @@ def _in_decibels(
     traces: Mapping[str, Trace], colors: Colors, xlabel: str, ylabel: str
 ) -> tuple[Figure, Axes]:
     levels = {
-        name: skyline(x, 20 * np.log10(y.astype(float) + 1e-300)) for name, (x, y) in traces.items()
+        name: (x, 20 * np.log10(y.astype(float) + 1e-300))
+        for name, trace in traces.items()
+        for x, y in [skyline(*trace)]
     }
     top = max(float(y.max()) for _, y in levels.values())
     floor = min(float(np.quantile(y, 0.02)) for _, y in levels.values())

@@ -52,7 +52,7 @@ def plot_speed_in_turn(
     >>> plot_speed_in_turn(angle).axes[0].get_xlim()[1].item()
     360.0
     """
-    turns = {name: speed_in_turns(angle) for name, angle in named(angles).items()}
+    turns = {name: speed_in_turns(angle) for name, angle in named(angles, ShaftAngle).items()}
     bands = {name: np.quantile(speeds, [0.1, 0.9], axis=0) for name, speeds in turns.items()}
     traces = {
         name: ((np.arange(speeds.shape[1]) + 0.5) * 360 / speeds.shape[1], speeds.mean(axis=0))
@@ -80,7 +80,7 @@ def plot_speed(angles: ShaftAngle | Mapping[str, ShaftAngle], *, colors: Colors 
     array([600., 600.])
     """
     figure, axes = new_axes(xlabel="Time (s)", ylabel="Speed (rpm)")
-    given = named(angles)
+    given = named(angles, ShaftAngle)
     colors = colors_of(given, colors)
     for name, angle in given.items():
         starts = angle.usable_turns(np.arange(int(angle.turns + 1e-9), dtype=float), 1)
