@@ -64,7 +64,7 @@ def tsa(
         ratio: Turns of the studied shaft per turn of the tach's.
         points: By default, enough to keep all that was sampled. With fewer, orders above
             ``points / 2`` are removed and don't alias.
-        interpolation: "sinc" is good to 0.4 of the rate, "cubic" to 0.15 and "linear" to 0.02.
+        interpolation: "sinc" is good to 0.4 of the rate, "cubic" to 0.13, "linear" to 0.015.
         n_jobs: Threads; by default every core. The result doesn't depend on it.
 
     >>> t = np.arange(4000) / 1000

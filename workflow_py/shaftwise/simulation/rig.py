@@ -89,7 +89,7 @@ class Rig:
         return response[_LEAD_IN:].astype(np.float32)
 
     def tach(self, *, pulses_per_rev: int, faults: float) -> NDArray[np.float32]:
-        """A 0 to 5 V square wave with soft edges, uneven marks, noise, and lost and extra pulses."""
+        """A 0 to 5 V square wave with uneven marks, noise, and lost and extra pulses."""
         pulses = self.turns[_LEAD_IN:] * pulses_per_rev
         nearest = (pulses + 0.25).astype(np.intp)
         offsets = self.build.normal(0, MARK_SCATTER, pulses_per_rev)[nearest % pulses_per_rev]
