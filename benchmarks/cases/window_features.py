@@ -139,9 +139,9 @@ def others():
     )
 
     def plain_levels():
-        power = scipy.signal.periodogram(rows, window=np.hanning(2048), nfft=2048)[1][:, 1:]
-        power[:, -1] *= 2  # SciPy halves the line at half the rate.
-        levels = 10 * np.log10(power).reshape(500, 64, -1).mean(2)
+        power = scipy.signal.periodogram(rows, window=np.hanning(2048))[1][:, 1:922]
+        edges = np.arange(65) * 921 // 64
+        levels = np.add.reduceat(10 * np.log10(power), edges[:-1], axis=1) / np.diff(edges)
         return levels.T - levels.mean(1)
 
     yield Case(

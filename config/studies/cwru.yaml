@@ -10,6 +10,9 @@ notes:
   - >-
     The split "load" has the nine fault classes. "load_ten_classes" adds the sound bearing, and
     means little unless its records at all four loads (97 to 100) are present.
+  - >-
+    The sound bearing was recorded at 48 kHz and is resampled, so it differs from the others above
+    5.4 kHz. The band levels stop there, but the paper's statistics take in the whole spectrum.
   - The paper gives neither a window length nor layer widths for these data. Both are our choice.
 
 recordings:

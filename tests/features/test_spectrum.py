@@ -16,11 +16,13 @@ def levels(x, bounds, bands):
 
 def test_levels_match_a_periodogram_whatever_the_gain_and_offset():
     x = np.random.default_rng(0).standard_normal(400)
-    bounds = [[0, 129], [50, 371], [200, 329]]
+    bounds = [[0, 81], [50, 370], [200, 281]]
     found = levels(1e-6 * (x + 9), bounds, 4)
-    assert list(found) == ["50_hz", "150_hz", "250_hz", "350_hz"]
+    assert list(found) == ["45_hz", "135_hz", "225_hz", "315_hz"]
     for row, (a, b) in zip(np.column_stack(list(found.values())), bounds, strict=True):
-        power = scipy.signal.periodogram(x[a:b], window=np.hanning(b - a))[1][1:]
+        power = scipy.signal.periodogram(x[a:b], window=np.hanning(b - a))[1][
+            1 : (b - a) * 9 // 20 + 1
+        ]
         expected = 10 * np.log10(power).reshape(4, -1).mean(axis=1)
         np.testing.assert_allclose(row, expected - expected.mean(), atol=1e-7)
 
@@ -32,5 +34,5 @@ def test_a_silent_window_is_flat():
 
 
 def test_too_short_a_window_is_refused():
-    with pytest.raises(ShaftwiseError, match="32 bands or fewer"):
+    with pytest.raises(ShaftwiseError, match="28 bands or fewer"):
         levels(np.arange(64.0), [[0, 64]], 128)

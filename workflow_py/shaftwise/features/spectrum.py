@@ -9,6 +9,8 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
 
 SAMPLES_AT_ONCE = 1 << 16
+TOP = 0.45
+"""Of the sample rate. Above it lies the roll-off of a recorder or resampler, not the machine."""
 DEPTH = 1e-12
 """No line counts as weaker than this share of a window's strongest."""
 
@@ -26,10 +28,10 @@ class SpectrumFeatures(FeatureSet):
 
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
         starts, lengths = windows.bounds[:, 0], np.diff(windows.bounds).ravel()
-        if lengths.min() < 2 * self.bands:
+        if (fewest_lines := int(TOP * lengths.min())) < self.bands:
             raise ShaftwiseError(
                 f"a window of {lengths.min()} samples can't fill {self.bands} bands. "
-                f"Lengthen the window, or give the spectrum {lengths.min() // 2} bands or fewer."
+                f"Lengthen the window, or give the spectrum {fewest_lines} bands or fewer."
             )
         levels = np.empty((len(starts), self.bands))
         for length in np.unique(lengths):
@@ -39,14 +41,14 @@ class SpectrumFeatures(FeatureSet):
             for some in np.split(rows, range(size, len(rows), size)):
                 levels[some] = self._levels(every[starts[some]].astype(float, copy=False), taper)
         levels -= levels.mean(axis=1, keepdims=True)
-        centres = (np.arange(self.bands) + 0.5) * windows.recording.rate / (2 * self.bands)
+        centres = (np.arange(self.bands) + 0.5) * TOP * windows.recording.rate / self.bands
         return {f"{hz:.5g}_hz": column for hz, column in zip(centres, levels.T, strict=True)}
 
     def _levels(self, rows: NDArray[np.float64], taper: NDArray[np.float64]) -> NDArray[np.float64]:
         """Overwrites ``rows``."""
         rows -= rows.mean(axis=1, keepdims=True)
         rows *= taper
-        lines = np.abs(np.fft.rfft(rows)[:, 1:])
+        lines = np.abs(np.fft.rfft(rows)[:, 1 : int(TOP * len(taper)) + 1])
         lines += DEPTH * lines.max(axis=1, keepdims=True) + np.finfo(float).tiny
         edges = np.arange(self.bands + 1) * lines.shape[1] // self.bands
         nepers = np.add.reduceat(np.log(lines), edges[:-1], axis=1) / np.diff(edges)
