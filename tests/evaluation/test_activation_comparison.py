@@ -11,7 +11,7 @@ from shaftwise.evaluation.experiments.activation_comparison import ActivationCom
 from shaftwise.evaluation.experiments.activation_scores import accuracies, leads
 from shaftwise.evaluation.table import Fold, LabelledTable
 from shaftwise.models.labels import Labels
-from shaftwise.reports.sections.activation_comparison import section
+from shaftwise.reports.sections.activation_comparison import _missed_classes, section
 
 X, codes = load_iris(return_X_y=True)
 y = np.array(list("abc"))[codes]
@@ -93,7 +93,7 @@ def test_intervals_and_leads_are_students_over_paired_seeds():
 @pytest.mark.parametrize(
     ("kept", "words"),
     [
-        (pl.col("activation").is_in(["reltanh", "hexpo"]), "seed-to-seed spread over Hexpo"),
+        (pl.col("activation").is_in(["reltanh", "hexpo"]), "lead over Hexpo exceeds"),
         ((pl.col("activation") == "elu") & (pl.col("seed") == 0), "(ELU)"),
     ],
 )
@@ -106,3 +106,9 @@ def test_the_report_says_what_was_found(tables, kept, words):
     )
     findings = section(results)[1]
     assert words in findings.sentences[0]
+
+
+def test_a_class_that_is_hardly_found_is_named():
+    pairs = {"label": ["a", "a", "b"], "predicted": ["a", "b", "b"], "windows": [1, 9, 500]}
+    sentences = _missed_classes(pl.DataFrame(pairs | {"activation": "reltanh"}))
+    assert sentences == ["ReLTanh recognises only 10% of “a”."]

@@ -65,8 +65,8 @@ def plot_accuracies(
     axes.set_yticks(range(len(summary)), [NAMES[name] for name in summary["activation"]])
     axes.tick_params(axis="y", length=0)
     axes.invert_yaxis()
-    axes.locator_params(axis="x", nbins=5, steps=[1, 2, 5, 10])
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
+    axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%")
     add_legend(figure)
     return figure
 

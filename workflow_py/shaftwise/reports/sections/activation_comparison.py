@@ -30,9 +30,9 @@ Tables = dict[str, pl.DataFrame]
 EXPERIMENT = "activation_comparison"
 STAGES = {True: "With pre-training", False: "Without pre-training"}
 VERDICTS = {
-    "ahead": "ReLTanh's lead exceeds the seed-to-seed spread over {}.",
-    "within the spread": "Its difference from {} is within that spread.",
-    "behind": "It is behind {} by more than that spread.",
+    "ahead": "ReLTanh's lead over {} exceeds the seed-to-seed spread.",
+    "within the spread": "Against {}, the difference is within the spread.",
+    "behind": "ReLTanh is behind {} by more than the spread.",
 }
 
 
@@ -44,7 +44,7 @@ def section(results: StudyResults) -> list[Block]:
     main = {name: _of_stage(table, stages[0]) for name, table in tables.items()}
     blocks: list[Block] = [
         Heading("ReLTanh against other activations"),
-        Findings(_findings(runs, stages, settings)),
+        Findings([*_findings(runs, stages, settings), *_missed_classes(main["confusion"])]),
         Paragraph(
             f"One network, trained with each activation on the {settings.split} split, for "
             f"{count(runs['seed'].n_unique(), 'seed')}. A seed fixes the split and the first "
@@ -89,7 +89,7 @@ def _findings(runs: pl.DataFrame, stages: list[bool], settings: ActivationCompar
         ]
         if best["activation"] != "reltanh":
             own = summary.filter(activation="reltanh")["accuracy"]
-            words += [f"ReLTanh's is {score('accuracy', value)}." for value in own]
+            words += [f"ReLTanh scores {score('accuracy', value)}." for value in own]
         if stage == stages[0] and "reltanh" in settings.published:
             words.append(
                 f"The published figure for ReLTanh is {settings.published['reltanh']:.2%}."
@@ -106,6 +106,19 @@ def _findings(runs: pl.DataFrame, stages: list[bool], settings: ActivationCompar
             f"({listing(names)}). They count in the means."
         )
     return sentences
+
+
+def _missed_classes(confusion: pl.DataFrame) -> list[str]:
+    """A high accuracy can hide a small class that is hardly ever found."""
+    right = pl.col("windows").filter(pl.col("label") == pl.col("predicted")).sum()
+    recalls = (
+        confusion.filter(activation="reltanh")
+        .group_by("label", maintain_order=True)
+        .agg(recall=right / pl.sum("windows"))
+    )
+    missed = recalls.filter(pl.col("recall") < 0.5).iter_rows()
+    shares = [f"{recall:.0%} of “{label}”" for label, recall in missed]
+    return [f"ReLTanh recognises only {listing(shares)}."] if shares else []
 
 
 def _accuracy(
