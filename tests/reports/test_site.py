@@ -200,7 +200,7 @@ def test_a_user_renders_a_page_elsewhere_with_their_own_parameters(space):
 
 
 def test_a_wrong_parameter_gets_the_choices(rig):
-    with pytest.raises(sw.ShaftwiseError, match='no speed "900". Choose from: 1000, 1200'):
+    with pytest.raises(sw.ShaftwiseError, match=r'no speed "900". Choose from: 1000, 1200'):
         condition.chosen(rig, "speed", 900)
     with pytest.raises(sw.ShaftwiseError, match=r'Did you mean "gear.FM4"'):
         features.indicators(rig, names="gaer.FM4")

@@ -14,6 +14,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, LogFormatterMathtext, NullFormatter
 
 from shaftwise.diagnosis.result import BEARING_FAULTS, GEAR_FAULT
@@ -37,7 +38,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.grid": True,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.7,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -140,7 +141,9 @@ def new_axes(
 
 def add_legend(figure: Figure) -> None:
     """One legend under the plot, with each label once. The figure grows to make room."""
-    artists = (a for axes in figure.axes for a in (*axes.get_children(), *axes.containers))
+    artists: Iterable[Any] = (
+        a for axes in figure.axes for a in (*axes.get_children(), *axes.containers)
+    )
     labelled = {
         label: artist
         for artist in artists
@@ -162,6 +165,12 @@ def _power_label(value: float, _position: int) -> str:
     mantissa, exponent = f"{value:.0e}".split("e")
     power = "10" + str(int(exponent)).translate(_SUPERSCRIPTS)
     return power if mantissa == "1" else f"{mantissa}×{power}"
+
+
+def name_places(axes: Axes, places: Iterable[float], names: list[str], *, slanted: bool) -> None:
+    """Put names along the horizontal axis, ``slanted`` if they would collide."""
+    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(list(places), names, **(slant if slanted else {}))
 
 
 def short(label: str, *, most: int = 24) -> str:

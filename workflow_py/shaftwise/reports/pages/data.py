@@ -41,6 +41,15 @@ def used_rows(results: StudyResults, where: dict[str, str] | None = None) -> pl.
     return rows.filter(pl.col("left_out").is_null()) if len(rows) else rows
 
 
+def signal_unit(results: StudyResults) -> str | None:
+    """The unit of the study's recordings, if the files or the sheet give one."""
+    return (
+        next(iter(results.recordings["unit"].drop_nulls()), None)
+        if len(results.recordings)
+        else None
+    )
+
+
 def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
     """How much data there is, such as "480 windows from 48 recordings in 3 classes"."""
     windows = under(results.features, where)

@@ -8,7 +8,7 @@ from shaftwise.evaluation.results import StudyResults
 from shaftwise.features.columns import feature_columns
 from shaftwise.reports.blocks import Block, Columns, Heading, Paragraph, Plot, Table
 from shaftwise.reports.pages.classes import class_looks, swatch
-from shaftwise.reports.pages.data import under
+from shaftwise.reports.pages.data import signal_unit, under
 from shaftwise.reports.plots.indicators import plot_indicator
 from shaftwise.studies.selection import as_list
 
@@ -69,7 +69,6 @@ def indicators(
     against, order = _axis(results, rows, where or {})
     if "level" in (where or {}) and results.study.healthy not in rows["label"]:
         rows = pl.concat([results.features.filter(label=results.study.healthy), rows])
-    signal_unit = None if results.study.table else results.recordings["unit"].max()
     plots = [
         Plot(
             plot_indicator(
@@ -78,7 +77,7 @@ def indicators(
                 against=against,
                 order=order,
                 classes=class_looks(results),
-                unit=_unit(name, str(signal_unit or "unit")),
+                unit=_unit(name, signal_unit(results) or "unit"),
                 against_unit=results.study.reports.units.get(against),
             ),
             f"Class explains {shares[name]:.0%} of the variance of its rank." if shares else "",
@@ -116,9 +115,9 @@ def _axis(
     return "label", classes
 
 
-def _unit(name: str, signal_unit: str) -> str | None:
+def _unit(name: str, base: str) -> str | None:
     unit = next((unit for pattern, unit in _UNITS.items() if re.fullmatch(pattern, name)), None)
-    raised = f"({signal_unit})" if "/" in signal_unit and unit != "{}" else signal_unit
+    raised = f"({base})" if "/" in base and unit != "{}" else base
     return unit and unit.format(raised)
 
 

@@ -89,7 +89,8 @@ def _headline(results: StudyResults, page: PathLike) -> dict[str, Any]:
 
 def claims(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
     """Each published figure beside the one measured here, with how the two protocols differ."""
-    rows, notes = [], []
+    rows: list[dict[str, Any]] = []
+    notes: list[str] = []
     for results in studies:
         for figure, row in beside_published(results):
             if figure.note:

@@ -7,6 +7,7 @@ import polars as pl
 from shaftwise.diagnosis.trend import first_alarms
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Columns, Heading, Paragraph, Plot, Strong, Table, Text
+from shaftwise.reports.pages.data import signal_unit
 from shaftwise.reports.pages.examples import compared
 from shaftwise.reports.pages.verdicts import diagnosed, evidence_of, recording_row
 from shaftwise.reports.phrases import capital, count, fault_name
@@ -52,10 +53,12 @@ def trend_findings(results: StudyResults) -> list[Text]:
         return ["No measuring point has records enough for a trend yet."] if dated else []
     alarms = _alarms(table)
     if not (first := alarms[0])["recorded_at"]:
-        last = f"{table['recorded_at'].max():{_MOMENT}}"
+        last = table["recorded_at"].sort()[-1].strftime(_MOMENT)
         return [[Strong("No sustained alarm"), f" is raised up to the last record, on {last}."]]
     place = f" at {first['point']}" if len(alarms) > 1 else ""
-    cause = [". It points to the ", Strong(fault_name(first["fault"]))] if first["fault"] else []
+    cause: list[str | Block] = (
+        [". It points to the ", Strong(fault_name(first["fault"]))] if first["fault"] else []
+    )
     sentences: list[Text] = [
         [
             f"The first sustained alarm{place} begins on ",
@@ -109,9 +112,8 @@ def _plots(results: StudyResults, rows: pl.DataFrame, alarm: dict[str, Any]) -> 
         .sort("alarm", "nearness", descending=True, nulls_last=True, maintain_order=True)
     )
     names = dict.fromkeys(filter(None, [alarm["indicator"], "rms", *ranked["indicator"]]))
-    unit = results.recordings["unit"].max()
     labels = {
-        "rms": with_unit("RMS", unit and str(unit)),
+        "rms": with_unit("RMS", signal_unit(results)),
         "velocity_rms_mm_s": "Velocity RMS (mm/s)",
     }
     plots = []

@@ -1,9 +1,11 @@
 """Plots of a synchronous average, tooth by tooth."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, get_args
+from functools import partial
+from typing import Any, Literal, get_args
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -38,7 +40,8 @@ def _by_tooth(
     """Each average's part against the teeth of the first gear, and all the tooth counts."""
     check_choice(part, "part", get_args(Part))
     traces = {}
-    for name, average in named(averages).items():
+    given: dict[str, Any] = named(averages)
+    for name, average in given.items():
         signals = gear_signals(average, teeth=teeth)
         values = getattr(signals, part)
         traces[name] = np.arange(len(values)) * signals.teeth[0] / len(values), values
@@ -76,7 +79,9 @@ def plot_average(
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     if len(counts) > 1:
         share = counts[1] / counts[0]
-        top = axes.secondary_xaxis("top", functions=(lambda x: x * share, lambda x: x / share))
+        top = axes.secondary_xaxis(
+            "top", functions=(partial(np.multiply, share), partial(np.multiply, 1 / share))
+        )
         top.set_xlabel(f"Tooth of the {counts[1]}-tooth gear")
         top.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         figure.set_figheight(figure.get_figheight() + 0.35)
@@ -110,34 +115,32 @@ def plot_polar(
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False)
     axes.set_axis_off()
-    small = {"size": 8.5 if across < 3 else 7.5, "ha": "center", "va": "center"}
-    marks = np.arange(0, count, -(-count // 120))
-    rim = np.linspace(0, count, 73)
+    small: dict[str, Any] = {"size": 8.5 if across < 3 else 7.5, "ha": "center", "va": "center"}
     for index, (name, (place, values)) in enumerate(traces.items()):
-        centre = np.array([index % across * _CELL_WIDTH, -(index // across) * _CELL_HEIGHT])
-        strokes = np.stack([_round(marks / count, r) for r in (_RIM, _RIM + 0.045)], axis=1)
-        axes.add_collection(
-            LineCollection(
-                [_round(rim / count, _RIM) + centre, *(strokes + centre)], colors=MUTED, lw=0.5
-            )
-        )
-        x, y = thinned(place, values)
-        ring = _round(np.r_[x, count] / count, _ZERO + _SWING * np.r_[y, y[0]] / (peak or 1))
+        x, y = centre = np.array([index % across * _CELL_WIDTH, -(index // across) * _CELL_HEIGHT])
+        _draw_rim(axes, centre, count, small)
+        turns, swing = thinned(place / count, values / (peak or 1))
+        ring = _round(np.r_[turns, 1], _ZERO + _SWING * np.r_[swing, swing[0]])
         axes.plot(*(ring + centre).T, color=colors[name], lw=0.7)
-        for tooth in sorted({round(count * quarter / 4) % count for quarter in range(4)}):
-            axes.text(*(_round(tooth / count, 1.17) + centre), str(tooth), color=MUTED, **small)
         largest = np.abs(values).argmax()
-        size = " ".join([f"{abs(values[largest]):.2g}", *([short(unit, most=8)] if unit else [])])
-        axes.text(
-            centre[0], centre[1] + 1.42, short(name, most=60 // across), weight="bold", **small
-        )
-        axes.text(
-            centre[0], centre[1] - 1.38, f"peak {size} at tooth {int(place[largest])}", **small
-        )
+        size = f"{abs(values[largest]):.2g} {short(unit or '', most=8)}".strip()
+        axes.text(x, y + 1.42, short(name, most=60 // across), weight="bold", **small)
+        axes.text(x, y - 1.38, f"peak {size} at tooth {int(place[largest])}", **small)
     middle = (across - 1) * _CELL_WIDTH / 2
     axes.set_xlim(middle - span / 2, middle + span / 2)
     axes.set_ylim(1.58 - down * _CELL_HEIGHT, 1.58)
     return figure
+
+
+def _draw_rim(axes: Axes, centre: NDArray[np.float64], teeth: int, font: dict[str, Any]) -> None:
+    """A circle with a mark for each tooth, or each few of very many, and four of their numbers."""
+    marks = np.arange(0, teeth, -(-teeth // 120)) / teeth
+    strokes = np.stack([_round(marks, _RIM), _round(marks, _RIM + 0.045)], axis=1)
+    circle = _round(np.linspace(0, 1, 73), _RIM)
+    axes.add_collection(LineCollection([circle + centre, *strokes + centre], colors=MUTED, lw=0.5))
+    for tooth in sorted({round(teeth * quarter / 4) % teeth for quarter in range(4)}):
+        x, y = _round(tooth / teeth, _RIM + 0.17) + centre
+        axes.text(x, y, str(tooth), color=MUTED, **font)
 
 
 def _round(turns: ArrayLike, radius: ArrayLike) -> NDArray[np.float64]:

@@ -9,7 +9,16 @@ from matplotlib.figure import Figure
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.models.labels import natural
 from shaftwise.reports.phrases import capital
-from shaftwise.reports.style import INK, Look, add_legend, looks, new_axes, short, styled
+from shaftwise.reports.style import (
+    INK,
+    Look,
+    add_legend,
+    looks,
+    name_places,
+    new_axes,
+    short,
+    styled,
+)
 
 _MOST_POINTS = 480
 _LOG_SPAN = 30
@@ -80,9 +89,7 @@ def plot_indicator(
             axes.plot(*points, ls="", ms=4, mew=0, alpha=0.75, label=short(label), **look._asdict())
     axes.hlines(*np.transpose(medians), color=INK, lw=1.2, zorder=3)
     ticks = [short(place) for place in places]
-    crowded = len(ticks) * max(map(len, ticks)) > 44
-    slant = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    axes.set_xticks(range(len(places)), ticks, **slant)
+    name_places(axes, range(len(ticks)), ticks, slanted=len(ticks) * max(map(len, ticks)) > 44)
     axes.grid(False, axis="x")
     if against != "label":
         add_legend(figure)

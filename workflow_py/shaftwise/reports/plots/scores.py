@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from shaftwise.reports.phrases import METRIC_NAMES, capital
-from shaftwise.reports.style import INK, MUTED, add_legend, new_axes, short, styled
+from shaftwise.reports.style import INK, MUTED, add_legend, name_places, new_axes, short, styled
 
 _SHARES = LinearSegmentedColormap.from_list("shares", ["#ffffff", "#a9b8cb", "#24344d"])
 
@@ -96,8 +96,7 @@ def plot_confusion(
         axes.text(
             column + 0.5, row + 0.5, text, ha="center", va="center", size=size - 1, color=ink
         ).set_in_layout(False)
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(np.arange(len(names)) + 0.5, labels, **slant)
+    name_places(axes, np.arange(len(names)) + 0.5, labels, slanted=slanted)
     axes.set_yticks(np.arange(len(truths)) + 0.5, [short(name) for name in truths])
     axes.tick_params(length=0, labelsize=size)
     axes.invert_yaxis()

@@ -24,12 +24,12 @@ def plot_trend(rows: pl.DataFrame, *, ylabel: str, color: str = INK) -> Figure:
     axes.plot(times, rows["value"], color=MUTED, lw=0.7)
     axes.plot(times, rows["limit"], color=INK, ls="--", lw=1, label="limit")
     marked = rows.gather_every(-(-len(rows) // _MOST_MARKS))
-    for label, own, style in (
-        ("within", marked.filter(~pl.col("above")), {"marker": "o", "color": MUTED, "ms": 3.5}),
-        ("above", marked.filter("above"), {"marker": "^", "color": color, "ms": 5}),
+    for label, own, marker, ink in (
+        ("within", marked.filter(~pl.col("above")), "o", MUTED),
+        ("above", marked.filter("above"), "^", color),
     ):
         if len(own):
-            axes.plot(own["recorded_at"], own["value"], ls="", mew=0, label=label, **style)
+            axes.plot(own["recorded_at"], own["value"], marker, color=ink, ms=4, mew=0, label=label)
     if len(alarms := rows.filter("alarm")):
         axes.axvline(alarms["recorded_at"][0], color=color, lw=1.2, label="alarm")
     dates = AutoDateLocator(minticks=3, maxticks=6)
