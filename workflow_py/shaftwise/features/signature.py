@@ -70,7 +70,7 @@ def _spectra(x: NDArray[np.float32], rate: float, frame: int) -> dict[str, float
     length = next_fast_len(len(x), real=True)
     fine = _decibels(np.abs(rfft(x * _hann(len(x)), length)) ** 2)
     floor_edges = 3 * 2 ** np.arange(0, math.log2(frame / 6), 1 / BANDS_PER_OCTAVE)
-    found = {}
+    found: dict[str, float] = {}
     for name, levels, bins, hz in [
         ("quiet", quiet, edges, edges * rate / frame),
         ("floor", fine, _rounded(floor_edges * length / frame), floor_edges * rate / frame),
@@ -92,7 +92,8 @@ def _modulation(
     envelopes = np.sqrt(_frame_powers(np.pad(x, frame // 2, "reflect"), frame, edges), dtype=float)
     envelopes = envelopes / (envelopes.mean(axis=1, keepdims=True) + _DEPTH) - 1
     total = np.mean(envelopes**2, axis=1)
-    found, other = {}, total
+    found: dict[str, float] = {}
+    other = total
     whole = np.array([[0, envelopes.shape[1]]])
     for rotor in rotors:
         (turns,) = Turns.in_windows(

@@ -93,15 +93,14 @@ def positive(value: Any, name: str) -> float:
     """``value`` as a finite float above zero."""
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < value < math.inf:
+    if not (_is_number(value) and 0 < value < math.inf):
         raise ShaftwiseError(f"{name} must be a positive number, but is {value!r:.60}.")
     return float(value)
 
 
 def whole(value: Any, name: str, *, least: int = 1, most: int = 10**7) -> int:
     """``value`` as an int within bounds."""
-    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not (is_number and least <= value <= most and value == int(value)):
+    if not (_is_number(value) and least <= value <= most and value == int(value)):
         raise ShaftwiseError(
             f"{name} must be a whole number from {least} to {most:,}, but is {value!r:.60}."
         )
@@ -111,3 +110,7 @@ def whole(value: Any, name: str, *, least: int = 1, most: int = 10**7) -> int:
 def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise ShaftwiseError(f"{name} can't be {value!r:.60}. {suggestion(value, choices)}")
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)

@@ -68,7 +68,7 @@ def _checked_times(pulse_times: ArrayLike) -> NDArray[np.float64]:
     given = real_array(pulse_times, "pulse_times")
     if sum(length > 1 for length in given.shape) > 1:
         raise ShaftwiseError(f"pulse_times has shape {given.shape}. Give one series of times.")
-    times = np.require(given.reshape(-1), np.float64, "CA")
+    times = np.require(given.reshape(-1), np.float64, ["C", "A"])
     if len(times) < 2:
         raise ShaftwiseError(
             f"There are {len(times)} pulse times, which is less than one turn. Give at least two."

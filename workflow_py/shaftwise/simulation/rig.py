@@ -45,8 +45,8 @@ class Rig:
     def turns(self) -> Signal:
         """The reference shaft's angle at each sample. Its ripple is locked to no shaft."""
         speed = self.rpm / 60 * self.chance.uniform(0.99, 1.01)
-        steady = np.arange(self.length + _LEAD_IN) * (speed / self.rate)
-        turns = steady + self.chance.uniform(0, 1000)
+        steady = np.arange(self.length + _LEAD_IN, dtype=np.float64) * (speed / self.rate)
+        turns: Signal = steady + self.chance.uniform(0, 1000)
         swing = self.ripple * np.sqrt(2 / len(RIPPLE_ORDERS))
         for order in np.multiply(RIPPLE_ORDERS, self.chance.uniform(0.9, 1.1, len(RIPPLE_ORDERS))):
             turns += swing / (2 * np.pi * order) * _sine(order * steady + self.chance.random())
