@@ -4,11 +4,15 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from shaftwise import SAEClassifier, ShaftwiseError
+from shaftwise.models.sae.descent import _optimiser
+from shaftwise.models.sae.recipe import Schedule
+from shaftwise.nn.stack import Activation, Stack
 
 X, y = load_iris(return_X_y=True)
 SMALL_PAPER = {"recipe": "paper", "hidden": [8, 6], "epochs": 40, "learning_rate": 0.05}
@@ -90,3 +94,17 @@ def test_it_learns_from_more_features_than_rows():
     generator = np.random.default_rng(0)
     wide = X @ generator.standard_normal((4, 600)) + 3 * generator.standard_normal((150, 600))
     assert SAEClassifier(random_state=0).fit(wide[::2], y[::2]).score(wide[1::2], y[1::2]) > 0.75
+
+
+def test_the_fast_recipes_optimiser_is_adamw():
+    torch.manual_seed(0)
+    stack = Stack([torch.randn(1, 3, 4), torch.randn(1, 5, 2)], [Activation("relu")])
+    plain = stack.all_weights.clone()
+    theirs = torch.optim.AdamW([plain], betas=(0.9, 0.99), weight_decay=0.3)
+    ours = _optimiser(stack, Schedule(epochs=1, learning_rate=0.9, weight_decay=0.3), steps=5)
+    for rate in (0.9, 0.7, 0.5, 0.3, 0.1):
+        plain.grad = stack.gradients.normal_()[: len(plain)].clone()
+        theirs.param_groups[0]["lr"] = rate
+        theirs.step()
+        ours()
+    torch.testing.assert_close(stack.all_weights, plain)

@@ -139,5 +139,5 @@ def _shrunk_covariance(residuals: NDArray[np.float64]) -> NDArray[np.float64]:
     lengths = np.einsum("ij,ij,j->i", residuals, residuals, 1 / variances)
     uncertainty = (np.mean(lengths**2) - np.sum(correlation**2)) / rows
     distance = np.sum((correlation - np.eye(width)) ** 2)
-    shrinkage = max(uncertainty / distance if uncertainty < distance else 1, LEAST_SHRINKAGE)
+    shrinkage = np.clip(uncertainty / distance, LEAST_SHRINKAGE, 1) if distance else 1
     return (1 - shrinkage) * covariance + np.diag(shrinkage * variances)

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.optim.adamw import adamw
 
 from shaftwise.models.sae.recipe import Schedule
 from shaftwise.nn.stack import Stack
 
 WARM_UP_SHARE = 0.1
+BETAS = 0.9, 0.99
 
 
 def stacked(arrays: Sequence[NDArray[Any]], device: torch.device) -> Tensor:
@@ -60,35 +60,24 @@ def descend(
 
 
 def _optimiser(stack: Stack, schedule: Schedule, steps: int) -> Callable[[], object]:
-    """One step of the schedule. Optimiser classes are avoided: they import torch's compiler."""
+    """One step of the schedule. torch's optimisers cost more to call than this takes in all."""
     if schedule.momentum is not None:
         # The backward pass has already folded the momentum into the gradients.
         return lambda: stack.parameters.sub_(stack.gradients, alpha=schedule.learning_rate)
 
     progress = (np.arange(steps) + 0.5) / steps
     shape = np.minimum(progress / WARM_UP_SHARE, (1 - progress) / (1 - WARM_UP_SHARE))
-    rates = iter((schedule.learning_rate * shape).tolist())
-    mean, square = torch.zeros_like(stack.parameters), torch.zeros_like(stack.parameters)
-    count = torch.zeros((), device=stack.parameters.device)
+    rates = enumerate((schedule.learning_rate * shape).tolist(), 1)
+    gradients = stack.gradients
+    mean, square, size = (torch.zeros_like(gradients) for _ in range(3))
 
-    def step() -> None:
-        rate = next(rates)
+    def adamw() -> None:
+        count, rate = next(rates)
         stack.all_weights.mul_(1 - rate * schedule.weight_decay)
-        adamw(
-            [stack.parameters],
-            [stack.gradients],
-            [mean],
-            [square],
-            [],
-            [count],
-            fused=True,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.99,
-            lr=rate,
-            weight_decay=0.0,
-            eps=1e-8,
-            maximize=False,
-        )
+        mean.lerp_(gradients, 1 - BETAS[0])
+        square.lerp_(torch.mul(gradients, gradients, out=size), 1 - BETAS[1])
+        unbiased = rate * math.sqrt(1 - BETAS[1] ** count) / (1 - BETAS[0] ** count)
+        torch.add(square, 1e-16, out=size).rsqrt_()
+        stack.parameters.addcmul_(mean, size, value=-unbiased)
 
-    return step
+    return adamw
