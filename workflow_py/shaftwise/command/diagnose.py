@@ -32,6 +32,7 @@ def diagnose(
     tach: inputs.Tach = None,
     pulses_per_rev: Annotated[int | None, typer.Option(help="The tach's pulses a turn.")] = None,
     baseline: Annotated[Path | None, typer.Option(help=_BASELINE)] = None,
+    baseline_channel: Annotated[str | None, typer.Option(help="If it has another name.")] = None,
     as_json: inputs.AsJson = False,
     html: Annotated[Path | None, typer.Option(help="Also write a page with the plots.")] = None,
 ) -> None:
@@ -48,12 +49,14 @@ def diagnose(
     rows = inputs.rows_of(files, options | {"tach": tach, "pulses_per_rev": pulses_per_rev})
     if html:
         _refuse_overwriting(html, [*files, machine, baseline, *(row.path for row in rows)])
-    baselines = _baselines(baseline, rows)
+    baselines = _baselines(baseline, baseline_channel, rows)
 
     def work(recording: "Recording") -> "tuple[Recording, Diagnosis]":
-        return recording, diagnose_recording(recording, described, baselines.get(recording.name))
+        # One document is added for each row, so their count is this row's place.
+        return recording, diagnose_recording(recording, described, baselines[len(documents)])
 
-    cases, documents = [], []
+    cases = []
+    documents: list[dict[str, Any]] = []
     for row, outcome in inputs.each_outcome(rows, work):
         named = {"file": row.file, "channel": row.channel}
         if isinstance(outcome, ShaftwiseError):
@@ -101,19 +104,20 @@ def _refuse_overwriting(html: Path, sources: list[Path | None]) -> None:
         raise ShaftwiseError(f"--html {html} is a folder or an input. Name a new .html file.")
 
 
-def _baselines(path: Path | None, rows: "list[SheetRow]") -> "dict[str, Recording]":
-    """For each row's name, the same channel of the healthy file. A lone channel serves for any."""
+def _baselines(
+    path: Path | None, channel: str | None, rows: "list[SheetRow]"
+) -> "list[Recording | None]":
+    """For each row, the same channel of the healthy file. A lone channel serves for any."""
     from shaftwise.recordings.loading import load_recording, read_channels
 
     if path is None:
-        return {}
-    lone = sum(not channel.is_axis for channel in read_channels(path)) == 1
-    found = {}
-    for row in rows:
-        own = {"file": str(path), "path": path} | ({"channel": None, "tach": None} if lone else {})
-        name = f"{row.file}, channel {row.channel}" if row.channel else row.file
-        found[name] = load_recording(row.model_copy(update=own), path)
-    return found
+        return [None] * len(rows)
+    own: dict[str, Any] = {"file": str(path), "path": path}
+    if sum(not channel.is_axis for channel in read_channels(path)) == 1:
+        own |= {"channel": None, "tach": None}
+    if channel is not None:
+        own["channel"] = channel
+    return [load_recording(row.model_copy(update=own), path) for row in rows]
 
 
 def _line(recording: "Recording", found: "Diagnosis") -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from shaftwise.diagnosis.result import THRESHOLD
 from shaftwise.diagnosis.spectra import Spectra
-from shaftwise.diagnosis.weighing import Reading, Suspect, weigh
+from shaftwise.diagnosis.weighing import DEPTHS, Reading, Suspect, weigh
 
 HIDDEN = "lie on harmonics of a shaft or the mains"
 _ECHO = "come with a stronger fault"
@@ -37,7 +37,7 @@ def read_bearings(
         settled.append(best)
         own = best.suspect
         spectra = spectra.without(
-            spectra.family(best.order, own.pattern.sideband or own.shaft, best.smear)
+            spectra.family(best.order, own.pattern.sideband or own.shaft, max(best.smear, 0.002))
         )
         suspects = [suspect for suspect in suspects if suspect is not own]
     first = settled[0].evidence.score if settled and settled[0].evidence.passes else np.inf
@@ -114,11 +114,15 @@ def _with_cage_rates_assigned(
 
 
 def _or_hidden(spectra: Spectra, reading: Reading, baseline: Spectra | None) -> Reading:
-    """Points out a deep comb that only the discounting of known lines has removed."""
+    """Looks again at a deep comb that only the discounting of known lines has removed."""
     suspect = reading.suspect
     sharp = replace(suspect.pattern, smears=(0.0,), sideband=0)
-    reach = sharp.order * (1 + sharp.tolerance * np.array([-1, 1])) / spectra.whole.step
-    if not spectra.explained[int(reach[0]) : int(reach[1]) + 1].any():
+    low, high = (
+        int(sharp.order * (1 + side * sharp.tolerance) / spectra.whole.step) for side in (-1, 1)
+    )
+    points = low + np.flatnonzero(spectra.explained[low : high + 1])
+    powers = spectra.whole.levels[:, points] * spectra.whole.noise[:, points]
+    if powers.max(initial=0) < min(DEPTHS) ** 2 / 8:
         return reading
     bare, bare_baseline = (
         s and replace(s, explained=s.explained & False) for s in (spectra, baseline)
@@ -126,6 +130,21 @@ def _or_hidden(spectra: Spectra, reading: Reading, baseline: Spectra | None) -> 
     assert bare is not None
     found = weigh(bare, replace(suspect, pattern=sharp, must_be_deep=True), bare_baseline)
     offsets = suspect.shaft * np.array([1.0, 2.0])
-    if found.evidence.passes and bare.stands_out(found.row, found.order, offsets):
-        return replace(found.doubted(HIDDEN), suspect=suspect, suspicion=found.evidence.score)
-    return reading
+    if not (found.evidence.passes and bare.stands_out(found.row, found.order, offsets)):
+        return reading
+    if suspect.fault == "rolling_element" and _has_cage_sidebands(spectra, found, suspect):
+        lines = bare.lines(found.row, found.order, suspect.pattern.sideband, 0)
+        return replace(found.changed(lines=lines), suspect=suspect)
+    return replace(found.doubted(HIDDEN), suspect=suspect, suspicion=found.evidence.score)
+
+
+def _has_cage_sidebands(spectra: Spectra, found: Reading, suspect: Suspect) -> bool:
+    """No shaft or mains line has sidebands at the cage's rate."""
+    lines = spectra.lines(found.row, found.order, suspect.pattern.sideband, 0)
+    plain = [
+        line.order for line in lines if line.sideband and line.harmonic <= 3 and line.level_db > 10
+    ]
+    main = spectra.powers(found.row, found.order * np.arange(1, 4)).mean()
+    return len(plain) >= 5 and bool(
+        np.median(spectra.powers(found.row, np.array(plain))) > main / 25
+    )

@@ -57,6 +57,9 @@ def examine(stretch: Stretch, machine: Machine, baseline: Stretch | None) -> Exa
         shaft_hz=stretch.shaft_hz,
         speed_source="tach" if stretch.angle else "stated",
     )
+    for suspect in testable:
+        if baseline and suspect.fault != "cage" and (obstacle := _obstacle(suspect, baseline)):
+            raise ShaftwiseError(f"The baseline can't be used, since {obstacle}.")
     if testable:
         spectra, source, drift = _spectra(stretch, machine, testable)
         if machine.gears and not stretch.angle and (drift > STEADY or source == "stated"):
@@ -104,13 +107,13 @@ def _suspects(machine: Machine, speed_doubt: float) -> list[Suspect]:
 
 def _obstacle(suspect: Suspect, stretch: Stretch) -> str | None:
     """What keeps a fault from being tested, if anything does."""
+    least = 8 * max(suspect.pattern.order, 1) * stretch.shaft_hz
+    if stretch.rate < least:
+        return f"the sample rate is too low: {stretch.rate:g} Hz, where {least:.0f} Hz are needed"
     needed = FEWEST_TURNS / (min(suspect.shaft, suspect.pattern.order) * stretch.shaft_hz)
     if stretch.seconds < needed or len(stretch.samples) < 512:
         needed = max(needed, 512 / stretch.rate)
         return f"the record is too short: {stretch.seconds:.3g} s, where {needed:.3g} s are needed"
-    least = 8 * max(suspect.pattern.order, 1) * stretch.shaft_hz
-    if stretch.rate < least:
-        return f"the sample rate is too low: {stretch.rate:g} Hz, where {least:.0f} Hz are needed"
     return None
 
 

@@ -2,7 +2,7 @@
 
 from shaftwise.diagnosis.examination import Examination
 from shaftwise.diagnosis.result import GEAR_FAULT, THRESHOLD, Evidence
-from shaftwise.diagnosis.weighing import IN_BASELINE
+from shaftwise.diagnosis.weighing import IN_BASELINE, SHALLOW
 
 NEAR_MISS = 0.75 * THRESHOLD
 MOST_DRIFT = 0.015
@@ -19,7 +19,9 @@ def judge(found: Examination) -> tuple[str, str]:
     suspicious = [
         reading.evidence
         for reading in found.bearings
-        if reading.evidence.score >= NEAR_MISS or reading.suspicion >= THRESHOLD
+        if reading.suspicion >= THRESHOLD
+        or reading.evidence.score
+        >= (THRESHOLD / 2 if reading.evidence.doubt == SHALLOW else NEAR_MISS)
     ]
     if suspicious:
         cases = "; ".join(
@@ -30,10 +32,11 @@ def judge(found: Examination) -> tuple[str, str]:
             f"The evidence is mixed: {cases}. A longer record, another speed or a healthy baseline "
             "may settle it."
         )
-    if knocking := [r.evidence for r in found.gears if r.suspicion >= THRESHOLD]:
+    gears = sorted(found.gears, key=lambda reading: -reading.suspicion)
+    if knocking := [reading.evidence for reading in gears if reading.suspicion >= THRESHOLD]:
         rates = {one.expected_order: f"{one.part} ({one.found_hz:.3g} Hz)" for one in knocking}
         return "inconclusive", (
-            f"The envelope has lines at the rate of a damaged tooth on {', '.join(rates.values())}, "
+            f"The envelope has lines at the fault rate of {', '.join(rates.values())}, "
             "but no deeper than sound gears can make them. A healthy baseline would settle it."
             + " No bearing fault was found."
             * bool(found.bearings)
@@ -52,6 +55,8 @@ def judge(found: Examination) -> tuple[str, str]:
     reason = "No fault's lines stand out from the noise and from shaft and mains harmonics."
     if known := [r.evidence for r in readings if r.evidence.doubt == IN_BASELINE]:
         reason = f"Lines at the order of {_title(known[0])} {IN_BASELINE}, and haven't grown."
+    if found.speed_source == "stated":
+        reason += " No shaft line confirms the speed, so this holds only if it is right and steady."
     if found.untested:
         reason += f" Not tested: {_title(found.untested[0])}, since {found.untested[0].doubt}."
     return "no_fault", reason
@@ -86,6 +91,6 @@ def _named(passing: list[Evidence], everything: list[Evidence]) -> str:
 
 def _title(evidence: Evidence) -> str:
     if evidence.fault == GEAR_FAULT:
-        return f"a damaged tooth of {evidence.part}"
+        return f"a damaged tooth or run-out of {evidence.part}"
     article = "an" if evidence.fault[0] in "io" else "a"
     return f"{article} {evidence.fault.replace('_', '-')} fault of {evidence.part}"

@@ -22,7 +22,7 @@ ROW = pl.Schema(
 
 
 def as_row(found: Diagnosis) -> dict[str, Any]:
-    """The values of ``ROW``. ``top_fault`` is the bearing fault that scores highest, pass or not."""
+    """The values of ``ROW``. ``top_fault`` is the highest-scoring bearing fault, pass or not."""
     tested = [one for one in found.evidence if one.spectrum]
     strongest = {one.fault: one for one in reversed(tested)}
     measures = ("velocity_rms_mm_s", "shaft_1x", "shaft_2x", "rms", "kurtosis")

@@ -62,7 +62,7 @@ class Reading:
     order: float
     smear: float
     suspicion: float
-    """The best score after whitening if depth is not asked for."""
+    """The best score if depth is not asked for. For a bearing, only whitened bands count."""
 
     def changed(self, **evidence: Any) -> Self:
         return replace(self, evidence=replace(self.evidence, **evidence))
@@ -87,11 +87,16 @@ def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -
         spectra, combs, suspect, np.min([uncapped, *caps.values()], 0), uncapped
     )
     scores, known = np.min([uncapped, *caps.values()], axis=0), caps[IN_BASELINE] == 0
-    row = clearest if known[clearest] and scores.max() < THRESHOLD else int(scores.argmax())
+    row, is_gear = int(scores.argmax()), suspect.fault == GEAR_FAULT
+    if scores[row] < THRESHOLD and (is_gear or known[clearest]):
+        row = int(uncapped.argmax())
+    score = float(scores[row])
+    if score >= THRESHOLD:  # Of the bands that pass, the most significant shows the fault best.
+        row = int(np.where(scores >= THRESHOLD, significance, 0).argmax())
     order, smear = float(combs.orders[row]), float(combs.smears[row])
     evidence = replace(
         suspect.untested(found.shaft_hz),
-        score=float(scores[row]),
+        score=score,
         significance=float(significance[row]),
         depth=float(combs.depths[row]),
         found_order=order,
@@ -107,7 +112,7 @@ def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -
             level_db=10 * np.log10(spectra.whole.levels[row] + 1e-3),
         ),
     )
-    open_rows = found.whitened & ~known & np.isinf(caps[DENSER])
+    open_rows = (found.whitened | is_gear) & ~known & np.isinf(caps[DENSER])
     suspicion = float(np.max(uncapped, where=open_rows, initial=0))
     return Reading(
         suspect=suspect, evidence=evidence, row=row, order=order, smear=smear, suspicion=suspicion
@@ -144,7 +149,8 @@ def _denser_comb_caps(
         own.append(suspect.pattern.order / 2)  # Its spin.
     caps = np.full(len(scores), np.inf)
     for row in np.argsort(-scores)[:4].tolist():
-        if uncapped[row] < THRESHOLD or not spectra.in_denser_comb(row, combs.orders[row], own):
+        unimportant = uncapped[row] < THRESHOLD or scores[row] < THRESHOLD / 2
+        if unimportant or not spectra.in_denser_comb(row, combs.orders[row], own):
             return caps
         caps[row] = THRESHOLD / 2
     return np.full(len(scores), THRESHOLD / 2)

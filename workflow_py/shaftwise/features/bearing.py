@@ -39,7 +39,7 @@ class BearingFeatures(FeatureSet):
             if seconds * shaft_hz * ratio < FEWEST_TURNS or stop - start < 512:
                 raise ShaftwiseError(
                     f"a window of {seconds:.3g} s is too short for bearing features. Give it "
-                    f"{FEWEST_TURNS} turns of the bearing's shaft and 512 samples, or better 30 turns."
+                    f"512 samples and {FEWEST_TURNS} turns of the bearing's shaft, or better 30."
                 )
             found = modulation(
                 recording.samples[start:stop],

@@ -15,8 +15,8 @@ from shaftwise.signal.checks import positive
 class EvidenceClassifier(ClassifierMixin, BaseEstimator):
     """A weighted vote of z-scored features for each class, for labels or a 0/1 matrix of labels.
 
-    A feature's weight is sign(D) (|D| / max |D|) ** ``sharpness``, where D = 2 AUROC - 1 is how well
-    it alone ranks the class above the rest. Weights are not fitted jointly, so a handful of
+    A feature's weight is sign(D) (|D| / max |D|) ** ``sharpness``, where D = 2 AUROC - 1 is how
+    well it alone ranks the class above the rest. Weights are not fitted jointly, so a handful of
     training bearings can't teach it combinations that are peculiar to them. A logistic curve turns
     each vote into a probability (Platt 1999).
 

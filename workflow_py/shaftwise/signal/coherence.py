@@ -74,7 +74,8 @@ def spectral_coherence(
 
     >>> t = np.arange(20_000) / 10_000
     >>> x = (1 + np.cos(2 * np.pi * 87 * t)) * np.random.default_rng(0).normal(size=t.size)
-    >>> found = spectral_coherence(x, rate=10_000, highest_cyclic_hz=200).improved_envelope_spectrum()
+    >>> coherence = spectral_coherence(x, rate=10_000, highest_cyclic_hz=200)
+    >>> found = coherence.improved_envelope_spectrum()
     >>> round(found.frequencies[10:][found.amplitudes[10:].argmax()])
     87
     """
@@ -99,7 +100,7 @@ def spectral_coherence(
         starts, frame_hz, shaft_hz, pairs = _even_angles(angle, len(samples), rate, highest, window)
     if len(starts) * (window // 2 + 1) > MOST_CELLS:
         raise ShaftwiseError(
-            f"{len(samples):,} samples with cyclic frequencies up to {highest:g} Hz need over 1 GB. "
+            f"{len(samples):,} samples with cyclic rates up to {highest:g} Hz need over 1 GB. "
             "Give a shorter stretch, or lower highest_cyclic_hz."
         )
 

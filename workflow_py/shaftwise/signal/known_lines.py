@@ -53,8 +53,9 @@ def with_refined_speed(found: Modulation, mesh_orders: Iterable[float] = ()) -> 
 
 def _from_first_harmonic(found: Modulation) -> Modulation | None:
     low, high = (round((1 + side * SPEED_TOLERANCE) / found.step) for side in (-1, 1))
-    peak = low + int(found.tones[low : high + 1].argmax())
-    before, top, after = np.log(found.tones[peak - 1 : peak + 2] + 1e-9)
+    near = np.vstack([found.tones[low - 1 : high + 2], found.levels[:, low - 1 : high + 2]])
+    row, place = divmod(int(near[:, 1:-1].argmax()), high + 1 - low)
+    peak, (before, top, after) = low + place, np.log(near[row, place : place + 3] + 1e-9)
     if top < math.log(4 * _PLAIN) or top <= max(before, after) or mains_lines(found)[peak]:
         return None
     vertex = peak + (after - before) / (2 * (2 * top - before - after))

@@ -53,7 +53,8 @@ def kurtogram(x: ArrayLike, *, rate: float, levels: int | None = None) -> Kurtog
 
     >>> t = np.arange(20_000) / 10_000
     >>> rings = np.exp(-400 * (t % 0.1)) * np.sin(2 * np.pi * 3400 * t)
-    >>> low, high = kurtogram(rings + np.random.default_rng(0).normal(0, 0.2, t.size), rate=1e4).band_hz
+    >>> noise = np.random.default_rng(0).normal(0, 0.2, t.size)
+    >>> low, high = kurtogram(rings + noise, rate=10_000).band_hz
     >>> low < 3400 < high
     True
     """

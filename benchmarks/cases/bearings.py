@@ -1,0 +1,113 @@
+"""The kurtogram against openconmo, and the other bearing tools against plain SciPy."""
+
+import sys
+
+import numpy as np
+from scipy import fft, signal
+from timing import Case
+
+import shaftwise as sw
+
+RATE = 51_200
+INSTALL = "pip install --no-deps openconmo pandas"
+
+
+def recording(samples):
+    """Noise, with a resonance that is struck 107 times a second."""
+    t = np.arange(min(samples, 10 * RATE)) / RATE
+    rings = 4 * np.exp(-900 * (t % (1 / 107))) * np.sin(2 * np.pi * 9000 * t)
+    return np.resize(rings, samples) + np.random.default_rng(0).normal(size=samples)
+
+
+def kurtograms(lengths, **targets):
+    try:
+        from openconmo.kurtogram import fast_kurtogram
+    except ImportError:
+        print(
+            f"The kurtogram is skipped, since its peer is absent. Run: {INSTALL}", file=sys.stderr
+        )
+        return
+    for name, x in lengths.items():
+        yield Case(
+            work=f"Kurtogram{name}",
+            peer="`openconmo`",
+            ours=lambda x=x: sw.kurtogram(x, rate=RATE, levels=7).image,
+            theirs=lambda x=x: fast_kurtogram(x.copy(), RATE, 7)[0],
+            # The peer clips at 0, and takes each band's mean out before splitting it further.
+            agree=lambda ours, theirs: np.testing.assert_allclose(ours.clip(0), theirs, atol=0.02),
+            **targets,
+        )
+
+
+def targets():
+    yield from kurtograms({"": recording(480_000)}, step=10, goal=20)
+
+
+def scipy_envelope_spectrum(x, band):
+    sections = signal.butter(8, band, "bandpass", fs=RATE, output="sos")
+    envelope = np.abs(signal.hilbert(signal.sosfiltfilt(sections, x), fft.next_fast_len(len(x))))
+    window = np.hanning(len(x))
+    tapered = (envelope[: len(x)] - envelope[: len(x)].mean()) * window
+    return np.abs(fft.rfft(tapered, fft.next_fast_len(len(x), real=True))) * 2 / window.sum()
+
+
+def scipy_coherence(x, highest, window=256):
+    """Fast-SC as published: one product and one transform along time for each pair of bins."""
+    pairs = int(np.ceil(highest * window / RATE)) + 1
+    hop = window // (pairs + 3)
+    hann = signal.get_window("hann", window).astype(np.float32)
+    frames = np.lib.stride_tricks.sliding_window_view(x.astype(np.float32), window)[::hop]
+    spectra = np.ascontiguousarray(fft.fft(frames * hann).T)
+    spectra /= np.sqrt(np.mean(np.abs(spectra) ** 2, axis=1, keepdims=True))
+    length, bins = fft.next_fast_len(len(frames)), np.arange(window // 2 + 1)
+    count, total = int(highest * hop / RATE * length) + 1, 0
+    for pair in range(-1, pairs + 1):
+        products = spectra[bins] * spectra[bins - pair].conj() * (-1) ** (pair % 2)
+        products -= products.mean(axis=1, keepdims=True)
+        total = total + fft.fft(products, length)[:, :count]
+    return np.abs(total).mean(axis=0)
+
+
+def same_line(height):
+    def agree(ours, theirs):
+        assert ours[5:].argmax() == theirs[5:].argmax()
+        if height:
+            np.testing.assert_allclose(ours[5:].max(), theirs[5:].max(), rtol=0.1)
+
+    return agree
+
+
+def others():
+    long = recording(4_000_000)
+    yield from kurtograms({", 20,011 samples": long[:20_011], ", 2 M strided": long[::2]})
+    band = (6000, 12_000)
+    inputs = {"10,007": long[:10_007], "4 M": long, "1 M float32": long[:1_000_000].astype("f4")}
+    for name, x in inputs.items():
+        yield Case(
+            work=f"Envelope spectrum, {name} samples",
+            peer="`sosfiltfilt`, `hilbert`",
+            ours=lambda x=x: sw.envelope_spectrum(x, rate=RATE, band=band).amplitudes,
+            theirs=lambda x=x: scipy_envelope_spectrum(x, band),
+            agree=same_line(height=True),
+        )
+    for length, highest in (51_200, 400), (512_000, 1500):
+        x = long[:length]
+        yield Case(
+            work=f"Spectral coherence, {length:,} samples to {highest} Hz",
+            peer="Fast-SC in SciPy",
+            ours=lambda x=x, top=highest: (
+                sw.spectral_coherence(x, rate=RATE, highest_cyclic_hz=top)
+                .improved_envelope_spectrum()
+                .amplitudes
+            ),
+            theirs=lambda x=x, top=highest: scipy_coherence(x, top),
+            agree=same_line(height=False),
+        )
+    x = long[:1_000_000]
+    yield Case(
+        work="Pre-whitening, 1 M samples",
+        peer="`fft`, `ifft`",
+        ours=lambda: sw.prewhiten(x),
+        theirs=lambda: fft.ifft((bins := fft.fft(x)) / np.abs(bins)).real * len(x) ** 0.5,
+        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=0.01),
+    )

@@ -1,0 +1,64 @@
+import json
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from bearing_signals import faulty
+from shaftwise.command.app import app
+from workspace import Workspace
+
+OPTIONS = ["--rate", "12000", "--rpm", "1750"]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("worn.npy", faulty("outer_race"))
+    np.save("sound.npy", faulty(None))
+    return tmp_path
+
+
+def diagnose(*arguments):
+    return CliRunner().invoke(app, ["diagnose", *arguments, *OPTIONS])
+
+
+def test_one_file_gives_one_object_without_torch_or_matplotlib(folder):
+    arguments = ["diagnose", "worn.npy", *OPTIONS, "--bearing", "6205", "--json"]
+    done = Workspace(folder).shaftwise(*arguments, PYTHONPROFILEIMPORTTIME="1")
+    found = json.loads(done.stdout)
+    assert (found["verdict"], found["faults"]) == ("outer_race", ["outer_race"])
+    assert found["scores"]["outer_race"] > found["threshold"]
+    assert "numpy" in done.stderr and "torch" not in done.stderr and "matplotlib" not in done.stderr
+
+
+def test_a_sheet_goes_on_past_a_bad_row_and_exits_with_1(folder):
+    (folder / "broken.npy").write_text("no array")
+    (folder / "sheet.csv").write_text(
+        "file,bearing\nworn.npy,6205\nbroken.npy,6205\nsound.npy,6203\n"
+    )
+    done = diagnose("sheet.csv", "--json")
+    assert [row.get("verdict") for row in json.loads(done.stdout)] == [
+        "outer_race",
+        None,
+        "no_fault",
+    ]
+    assert done.exit_code == 1 and "broken.npy" in done.stderr
+
+
+def test_geometry_machine_and_baseline(folder):
+    (folder / "pump.yaml").write_text("shafts: [a]\nbearings: {inlet: {shaft: a, type: 6205}}")
+    assert "worn.npy: outer_race" in diagnose("worn.npy", "--bearing", "9, 7.94, 39.04").stdout
+    assert "outer-race fault of inlet" in " ".join(
+        diagnose("worn.npy", "--machine", "pump.yaml").stdout.split()
+    ).replace("- ", "-")
+    same = diagnose("worn.npy", "--bearing", "6205", "--baseline", "worn.npy")
+    assert "worn.npy: no_fault" in same.stdout
+
+
+def test_writes_a_page_but_never_over_an_input(folder):
+    assert diagnose("worn.npy", "--bearing", "6205", "--html", "worn.html").exit_code == 0
+    assert "worn.npy" in (folder / "worn.html").read_text(encoding="utf-8")
+    before = (folder / "worn.npy").read_bytes()
+    assert diagnose("worn.npy", "--bearing", "6205", "--html", "worn.npy").exit_code == 1
+    assert (folder / "worn.npy").read_bytes() == before

@@ -1,0 +1,65 @@
+from datetime import datetime
+
+import polars as pl
+import pytest
+
+import shaftwise as sw
+from shaftwise.diagnosis.settings import DiagnosisSettings
+from shaftwise.diagnosis.table import ROW
+from shaftwise.diagnosis.trend import first_alarms, trend
+
+
+@pytest.mark.parametrize("load", [1, 7])
+@pytest.mark.parametrize("race", ["Inner", "Outer"])
+def test_mfpt_rig(samples, race, load):
+    recording = sw.read(samples / "mfpt" / f"{race}RaceFault_vload_{load}.mat")
+    found = sw.diagnose(recording.samples, rate=recording.rate, rpm=1500, bearing="MFPT")
+    assert found.faults == [f"{race.lower()}_race"]
+
+
+def test_clean_healthy_records_get_no_fault(mirror, samples):
+    for path, channel, rate, rpm, bearing in [
+        (mirror / "cwru/97.mat", "X097_DE_time", 48_000, 1797, "6205"),
+        (mirror / "cwru/97.mat", "X097_FE_time", 48_000, 1797, "6203"),
+        (samples / "mfpt/MFPT_normal_data_270lbs_11.txt", None, 48_828, 1500, "MFPT"),
+        (mirror / "phm2009/spur 1_40hz_High_1.zip", 1, 200_000 / 3, 2400, "ER-10K"),
+    ]:
+        x = sw.read(path, channel=channel, rate=rate).samples
+        assert sw.diagnose(x, rate=rate, rpm=rpm, bearing=bearing).faults == []
+
+
+def test_the_broken_sun_has_lines_at_its_rate(samples):
+    stages = {
+        "first": {"sun": "in", "carrier": "middle", "sun_teeth": 20},
+        "second": {"sun": "middle", "carrier": "out", "sun_teeth": 28},
+    }
+    machine = sw.Machine(
+        shafts=["in", "middle", "out"],
+        planetary_stages={k: s | {"ring_teeth": 100, "planets": 4} for k, s in stages.items()},
+    )
+    x = sw.read(samples / "planetary_raw/sungearbroken.mat", rate=12_800).samples
+    found = sw.diagnose(x, rate=12_800, rpm=2400, machine=machine)
+    (sun,) = (gear for gear in found.gears if gear.part == "second_sun")
+    assert sun.found_hz == pytest.approx(5.2, abs=0.02)
+    assert sun.significance > 2 * found.threshold
+    assert sun.band_hz[0] >= 1000
+    assert "second_sun (5.2 Hz)" in found.reason
+
+
+def test_ims_run_to_failure(samples):
+    rows = []
+    for path in sorted((samples / "ims").glob("*.mat")):
+        x = sw.read(path, rate=20_480).samples
+        recording = sw.Recording(
+            name=path.name, samples=x, rate=20_480, rpm=2000, bearing="ZA-2115"
+        )
+        when = datetime.strptime(path.stem, "%Y.%m.%d.%H.%M.%S")
+        rows.append(
+            DiagnosisSettings().row(recording, None) | {"recording": path.name, "recorded_at": when}
+        )
+    table = pl.DataFrame(rows, {**ROW, "recording": pl.String, "recorded_at": pl.Datetime})
+    late = table.filter(pl.col("recorded_at") >= datetime(2004, 2, 17))[:-1]
+    assert set(late["verdict"]) == {"outer_race"}
+    (alarm,) = first_alarms(trend(table)).to_dicts()
+    assert datetime(2004, 2, 15) <= alarm["recorded_at"] < datetime(2004, 2, 17)
+    assert alarm["fault"] == "outer_race"
