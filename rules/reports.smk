@@ -36,6 +36,7 @@ rule report:
         job=lambda w: plans[w.study].report_job(),
     log:
         f"{STUDY}/logs/report.log",
+    threads: 2
     resources:
         **needs.of_tables(),
     shell:
