@@ -205,7 +205,7 @@ class Table(Block):
 
     def _text(self, name: str, value: Any) -> Markup:
         if value is None or (isinstance(value, float) and math.isnan(value)):
-            return Markup("–")
+            return Markup()
         if isinstance(value, str | Block | list | tuple):
             return _inline(value)
         form = self.formats.get(name, plain)

@@ -4,9 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from importlib.resources import files
+from pathlib import Path
 
 from markupsafe import Markup
 
+from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import write_text
 from shaftwise.reports.blocks import Block
 
@@ -38,6 +40,13 @@ def framed(body: Markup) -> str:
     )
 
 
+def page_path(output: str | os.PathLike[str]) -> Path:
+    """``output`` if it names a page, so that a slip can't put a report in a recording's place."""
+    if (path := Path(output)).suffix.lower() not in (".html", ".htm") or path.is_dir():
+        raise ShaftwiseError(f"{path} can't hold a report. Name a file that ends in .html.")
+    return path
+
+
 def write_page(blocks: Iterable[Block], output: str | os.PathLike[str]) -> None:
     """Write blocks as a self-contained page, with no notebook or kernel."""
-    write_text(output, framed(Markup("\n").join(blocks)))
+    write_text(page_path(output), framed(Markup("\n").join(blocks)))

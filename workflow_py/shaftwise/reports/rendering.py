@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,13 @@ from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.outputs import atomic, write_text
 from shaftwise.reports.kernel import notebook_renderer, read_notebook
+from shaftwise.reports.page import page_path
 from shaftwise.reports.site import condition_pages
 from shaftwise.studies.bundle import WORKFLOW
+from shaftwise.threads import thread_count
 
 NOTEBOOKS = WORKFLOW / "notebooks"
+_PAGES_WORTH_A_KERNEL = 4
 
 
 def render(
@@ -27,9 +31,7 @@ def render(
     ``notebook`` is ``"study"``, ``"condition"``, ``"index"``, or the path of an ``.ipynb`` file or
     of a ``.py`` file in jupytext's percent format. A parameter named ``page`` is set to ``output``.
     """
-    path, output = _notebook_path(notebook), Path(output)
-    if output.suffix.lower() not in (".html", ".htm") or output.is_dir():
-        raise ShaftwiseError(f"{output} can't hold a report. Name a file that ends in .html.")
+    path, output = _notebook_path(notebook), page_path(output)
     with notebook_renderer() as renderer:
         write_text(output, renderer(path, parameters, output))
 
@@ -41,18 +43,31 @@ def text_parameters(notebook: str | os.PathLike[str]) -> set[str]:
 
 
 def render_study(folder: Path) -> None:
-    """Write ``folder/reports``: the study's page, and one for each value of each condition."""
+    """Write ``folder/reports``: the study's page, and one for each value of each condition.
+
+    The pages are shared out among a kernel for each of the job's threads.
+    """
     results, reports = StudyResults(folder), folder / "reports"
     pages = [
         (NOTEBOOKS / "condition.py", {"condition": condition, "value": value}, path)
         for (condition, value), path in condition_pages(results).items()
     ]
-    # The study's own notebook runs last, since whatever it changes stays in the kernel.
-    pages.append((results.study.reports.notebook or NOTEBOOKS / "study.py", {}, Path("index.html")))
-    with atomic(reports) as draft, notebook_renderer() as renderer:
-        for notebook, parameters, path in pages:
-            html = renderer(notebook, {"folder": folder, **parameters}, reports / path)
-            write_text(draft / path, html)
+    if own := results.study.reports.notebook:
+        # Last, since whatever a user's notebook changes stays in its kernel.
+        pages.append((own, {}, Path("index.html")))
+    else:
+        pages.insert(0, (NOTEBOOKS / "study.py", {}, Path("index.html")))
+    waiting = iter(pages)
+
+    def work(draft: Path) -> None:
+        with notebook_renderer() as renderer:
+            for notebook, parameters, path in waiting:
+                html = renderer(notebook, {"folder": folder, **parameters}, reports / path)
+                write_text(draft / path, html)
+
+    kernels = max(1, min(thread_count(None), len(pages) // _PAGES_WORTH_A_KERNEL))
+    with atomic(reports) as draft, ThreadPoolExecutor(kernels) as pool:
+        list(pool.map(work, [draft] * kernels))
 
 
 def render_index(results_dir: Path, names: list[str]) -> None:

@@ -65,6 +65,11 @@ def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
     return f"{amount} in {count(classes, 'class')}" if classes > 1 else amount
 
 
+def is_quick(results: StudyResults) -> bool:
+    """Whether the study ran with ``quick=true``."""
+    return bool(results.provenance["config"].get("quick"))
+
+
 def caveats(results: StudyResults, *, brief: bool = False) -> list[Block]:
     """What a reader must know before trusting any page. ``brief`` folds the audit's notes away."""
     notes = list(results.study.notes if brief else results.notes)
@@ -75,6 +80,8 @@ def caveats(results: StudyResults, *, brief: bool = False) -> list[Block]:
             f"Left out: {missing:,} of the {count(len(results.recordings), 'signal')} that the "
             "study selects. They are listed at the end of this page.",
         )
+    if is_quick(results):
+        notes.insert(0, "A quick run, which may use less data and fewer seeds than the full study.")
     if results.study.simulated:
         notes.insert(0, "Simulated data: no recording here comes from a real machine.")
     more = [Details(f"The audit of the data adds {count(len(audit), 'caveat')}", audit)]

@@ -8,7 +8,7 @@ from typing import Any
 from shaftwise.errors import ShaftwiseError
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Findings, Heading, Link, Navigation, Paragraph, Table
-from shaftwise.reports.pages.data import extent, left_out, left_out_rows
+from shaftwise.reports.pages.data import extent, is_quick, left_out, left_out_rows
 from shaftwise.reports.pages.scores import beside_published, score_cell, split_meaning, summary_rows
 from shaftwise.reports.pages.trend import trend_headline
 from shaftwise.reports.pages.verdicts import verdict_headline
@@ -65,8 +65,8 @@ def _gaps(studies: list[StudyResults]) -> list[str]:
 
 
 def _name(results: StudyResults, page: PathLike) -> list[str | Block]:
-    simulated = " (simulated)" if results.study.simulated else ""
-    return [study_link(results.name, results, page=page), simulated]
+    marks = ["simulated"] * results.study.simulated + ["quick"] * is_quick(results)
+    return [study_link(results.name, results, page=page), f" ({', '.join(marks)})" * bool(marks)]
 
 
 def _headline(results: StudyResults, page: PathLike) -> dict[str, Any]:
@@ -98,7 +98,14 @@ def claims(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
                 row["Source"] += f" [{len(notes)}]"
             rows.append({"Study": _name(results, page)} | row)
     fine_print = " ".join(["Grey figures are 95% intervals.", *notes])
-    return [Table(rows), Paragraph(fine_print, quiet=True)] if rows else []
+    return (
+        [
+            Table(rows, "Published figures, beside ours on the same kind of split."),
+            Paragraph(fine_print, quiet=True),
+        ]
+        if rows
+        else []
+    )
 
 
 def contents(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
