@@ -1,8 +1,8 @@
 """Prints the sweep that chose the constants of the paper's momentum rule.
 
-The paper says that α grows and λ shrinks after a success, by a factor gentler than 10. Each cell
-is the geometric mean of the solves that its Iris network needs to reach the error goal. No test
-row is scored, and the seeds are not those of the ``iris`` study.
+The paper says that the momentum m grows and λ shrinks after a success, by a factor gentler than 10.
+Each cell is the geometric mean of the solves that its Iris network needs to reach the error
+goal. No test row is scored, and the seeds are not those of the ``iris`` study.
 """
 
 from itertools import product
@@ -47,7 +47,7 @@ def main():
             counts = [train(*own, schedule).n_solves for own in problems]
             solves[constants] = np.exp(np.log(counts).mean())
         cells = " | ".join(f"{solves[constants]:.0f}" for constants in row)
-        print(f"| {'(1 − α) h' if blend else 'h'} + α Δw | {growth} | {cells} |", flush=True)
+        print(f"| {'(1 − m) h' if blend else 'h'} + m Δw | {growth} | {cells} |", flush=True)
     print(f"\nFewest: {min(solves, key=solves.get)}. In use: {Momentum()}.")
 
 

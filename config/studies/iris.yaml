@@ -17,6 +17,7 @@ splits:
   recording: {seeds: 2}
 experiments:
   lm_comparison:
+    max_iter: 3000
     # The paper's text: half of ELM's steps and time, a quarter of NLM's, and no mistakes.
     claimed_shares: {classic: 0.5, norgaard: 0.25}
     printed: {all: {momentum: {accuracy: 1.0}}}

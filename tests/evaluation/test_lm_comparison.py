@@ -12,7 +12,7 @@ from shaftwise.studies.study import Study
 from tables import labelled, rig
 
 SETTINGS = {
-    "model": {"steps": [{"LMClassifier": {"mode": "paper", "max_iter": 40}}]},
+    "max_iter": 40,
     "folds": ["speed=20", "speed=10"],
     "printed": {"speed=20": {"momentum": {"steps": 101, "seconds": 0.283, "accuracy": 1}}},
 }

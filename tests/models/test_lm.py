@@ -113,6 +113,12 @@ def test_units_wild_values_and_constant_columns_do_no_harm(unit):
     assert model.score(clean, y) > 0.95
 
 
+def test_severe_faults_do_not_squeeze_the_mild_levels_together(generator):
+    y = np.tile(range(4), 60)
+    X = (np.array([15, 19, 40, 1000])[y] * generator.lognormal(0, 0.04, 240))[:, None]
+    assert LMClassifier(random_state=0).fit(X[:120], y[:120]).score(X[120:], y[120:]) > 0.95
+
+
 def test_regressor_answers_in_the_units_of_y(generator):
     X = generator.uniform(-1, 1, (200, 2))
     Y = np.column_stack([1e-3 + 1e-8 * np.sin(2 * X[:, 0]) * X[:, 1], np.full(200, 7.0)])

@@ -41,6 +41,8 @@ class LMComparison(Experiment):
     """The features, the transformers and the paper's network. Every method sees the same input."""
     folds: list[str] = Field(default_factory=list)
     """The names of the folds to use, such as "speed=1200, load=20"; by default all."""
+    max_iter: PositiveInt = 1000
+    """The most steps of the paper's network, in place of the model's own."""
     printed: dict[str, dict[Literal[Rival, "momentum"], Printed]] = Field(default_factory=dict)
     """The paper's figures, by fold and method."""
     claimed_shares: dict[Rival, PositiveFloat] = Field(default_factory=dict)
@@ -64,7 +66,7 @@ class LMComparison(Experiment):
         for name in sorted(set(self.folds) - set(names)):
             raise ShaftwiseError(f'lm_comparison: no fold is "{name}". {suggestion(name, names)}')
         names = self.folds or names
-        tables = compare(data, [f for name in names for f in folds if f.name == name], self.model)
+        tables = compare(data, [f for name in names for f in folds if f.name == name], self)
         printed = [
             {"fold": fold, "method": method, **figures.model_dump()}
             for fold, methods in self.printed.items()

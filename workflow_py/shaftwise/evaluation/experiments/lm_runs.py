@@ -10,11 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 from sklearn.base import clone
 
-from shaftwise.evaluation.experiments.lm_comparison import METHODS
+from shaftwise.evaluation.experiments.lm_comparison import METHODS, LMComparison
 from shaftwise.evaluation.table import Fold, LabelledTable
 from shaftwise.models.lm import LMClassifier, paper
 from shaftwise.models.pipeline import Pipeline
-from shaftwise.models.spec import ModelSpec
 from shaftwise.nn.gradient_descent import descend
 from shaftwise.shallow.network import Floats, ShallowNetwork
 
@@ -42,15 +41,17 @@ class Outcome:
     stop_reason: str
 
 
-def compare(data: LabelledTable, folds: list[Fold], spec: ModelSpec) -> dict[str, pl.DataFrame]:
-    trials = [_trial(data, fold, spec) for fold in folds]
+def compare(
+    data: LabelledTable, folds: list[Fold], settings: LMComparison
+) -> dict[str, pl.DataFrame]:
+    trials = [_trial(data, fold, settings) for fold in folds]
     outcomes = {
         method: [_levenberg_marquardt(data, trial, method) for trial in trials]
         for method in METHODS
         if method != "gradient_descent"
     }
-    outcomes["gradient_descent"] = _gradient_descent(data, trials)
-    shown = spec.columns(data.feature_names)[:3]
+    outcomes["gradient_descent"] = _gradient_descent(data, trials, settings.max_iter)
+    shown = settings.model.columns(data.feature_names)[:3]
     runs, curves, maps = [], [], []
     for index, fold in enumerate(folds):
         if drawn := fold.seed == folds[0].seed:
@@ -60,7 +61,7 @@ def compare(data: LabelledTable, folds: list[Fold], spec: ModelSpec) -> dict[str
             )
         for method in METHODS:
             outcome = outcomes[method][index]
-            key = {"fold": fold.name, "method": method}
+            key: dict[str, Any] = {"fold": fold.name, "method": method}
             runs.append(
                 key
                 | {
@@ -82,10 +83,10 @@ def compare(data: LabelledTable, folds: list[Fold], spec: ModelSpec) -> dict[str
     return {"runs": pl.DataFrame(runs), "curves": pl.DataFrame(curves), "maps": pl.concat(maps)}
 
 
-def _trial(data: LabelledTable, fold: Fold, spec: ModelSpec) -> Trial:
-    pipeline = Pipeline.from_spec(spec, data.feature_names, seed=fold.seed)
+def _trial(data: LabelledTable, fold: Fold, settings: LMComparison) -> Trial:
+    pipeline = Pipeline.from_spec(settings.model, data.feature_names, seed=fold.seed)
     X = pipeline.fit_transformers(*data.examples(fold.train))
-    classifier = pipeline.classifier.set_params(n_jobs=1)
+    classifier = pipeline.classifier.set_params(max_iter=settings.max_iter, n_jobs=1)
     return Trial(fold, classifier, X, pipeline.transform(data.frame[fold.test]))
 
 
@@ -102,12 +103,11 @@ def _levenberg_marquardt(data: LabelledTable, trial: Trial, method: str) -> Outc
     return Outcome(predicted, model.history_["loss"], model.n_solves_, seconds, model.stop_reason_)
 
 
-def _gradient_descent(data: LabelledTable, trials: list[Trial]) -> list[Outcome]:
+def _gradient_descent(data: LabelledTable, trials: list[Trial], steps: int) -> list[Outcome]:
     """Trials of one shape descend together, and share the time that takes."""
     alike = defaultdict(list)
     for index, trial in enumerate(trials):
         alike[trial.X.shape].append(index)
-    steps = trials[0].classifier.max_iter or paper.MOST_STEPS
     outcomes = {}
     for indices in alike.values():
         starts, classes, targets = zip(*(_start(data, trials[i]) for i in indices), strict=True)

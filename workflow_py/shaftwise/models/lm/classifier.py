@@ -14,7 +14,7 @@ from sklearn.utils.validation import column_or_1d
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.models.lm import paper
 from shaftwise.models.lm.estimator import LMEstimator
-from shaftwise.models.lm.scaling import robust_unit_variance, unit_range
+from shaftwise.models.lm.scaling import bulk_scaling, unit_range
 from shaftwise.shallow.network import Floats
 from shaftwise.shallow.options import Activation, Damping, Mode
 from shaftwise.shallow.training import Schedule
@@ -36,7 +36,7 @@ class LMClassifier(ClassifierMixin, LMEstimator):
     mode
         ``"default"`` or ``"paper"``. Options left as None follow it.
     hidden
-        Hidden units in each restart: 16, or twice the classes if that is more. The paper's rule
+        Hidden units in each restart: twice the classes, from 16 to 64. The paper's rule
         is round(sqrt(features + 1)) + 5.
     damping
         The rule for λ: ``"adaptive"``, ``"momentum"`` (the paper's), ``"nielsen"``,
@@ -126,9 +126,9 @@ class LMClassifier(ClassifierMixin, LMEstimator):
             else np.eye(len(self.classes_))[strata],
             Schedule(damping=self.damping or "adaptive", max_iter=steps, goal=self.tol),
             loss="logistic" if multi_label else "softmax",
-            hidden=self.hidden or max(16, 2 * len(self.classes_)),
+            hidden=self.hidden or min(max(16, 2 * len(self.classes_)), 64),
             n_restarts=self.n_restarts or 4,
-            scaling=robust_unit_variance,
+            scaling=bulk_scaling,
             tuned=True,
             strata=strata,
             groups=groups,

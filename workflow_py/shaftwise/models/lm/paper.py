@@ -20,7 +20,7 @@ def hidden_units(inputs: int) -> int:
 
 def class_numbers(indices: NDArray[np.intp]) -> Floats:
     """The target column: 1 for the first class, 2 for the second, and so on."""
-    return indices[:, None] + 1.0
+    return (indices[:, None] + 1).astype(np.float64)
 
 
 def nearest_class(outputs: Floats, classes: int) -> NDArray[np.intp]:

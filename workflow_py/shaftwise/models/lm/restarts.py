@@ -38,7 +38,7 @@ class Restarts:
                 raise CancelledError
 
         def run(index: int) -> Training:
-            own, threads = rows and rows[index], self.threads // workers
+            own, threads = rows[index] if rows else None, self.threads // workers
             return train(
                 networks[index], self.X, self.Y, schedule, rows=own, threads=threads, check=check
             )
@@ -54,7 +54,8 @@ class Restarts:
 
 def joined_history(runs: Sequence[Training], decays: Sequence[float]) -> dict[str, NDArray[Any]]:
     """The histories of one restart's stages as one: its start, and then each accepted step."""
-    pieces, solves = [], 0
+    pieces: list[dict[str, NDArray[Any]]] = []
+    solves = 0
     for run, decay in zip(runs, decays, strict=True):
         piece = run.history | {"weight_decay": np.full(run.n_iter + 1, decay)}
         piece["solves"] = piece["solves"] + solves

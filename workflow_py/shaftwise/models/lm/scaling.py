@@ -6,6 +6,8 @@ from shaftwise.shallow.network import Floats
 
 _VALUES_AT_ONCE = 1 << 16
 _SAMPLED_ROWS = 2000
+_MAD_TO_DEVIATION = 1.4826  # For a Gaussian.
+_MOST_STRETCH = 20
 _FENCE = 1.5
 """How far beyond the middle 90% a value still counts in full, in widths of that 90%."""
 
@@ -27,7 +29,7 @@ def robust_unit_variance(X: Floats) -> tuple[Floats, Floats]:
     still sees the values as they are.
     """
     low, high = X.min(axis=0), X.max(axis=0)
-    ordered = np.sort(X[:: len(X) // _SAMPLED_ROWS + 1], axis=0)
+    ordered = np.sort(_sample(X), axis=0)
     tail = len(ordered) // 20 or int(len(ordered) >= 10)
     centre, gain = _range_scaling(ordered[tail], ordered[-1 - tail])
     with np.errstate(divide="ignore", over="ignore"):
@@ -35,6 +37,26 @@ def robust_unit_variance(X: Floats) -> tuple[Floats, Floats]:
         return _clipped_scaling(
             X, np.maximum(low, centre - reach), np.minimum(high, centre + reach)
         )
+
+
+def bulk_scaling(X: Floats) -> tuple[Floats, Floats]:
+    """``robust_unit_variance``, but a heavy-tailed column is centred and scaled by its bulk.
+
+    Indicators such as kurtosis soar for severe faults, which would squeeze the sound and the
+    slightly damaged together. A column counts as heavy-tailed where 1.5 times its deviation, as
+    estimated from the median absolute deviation, is still below its standard deviation.
+    """
+    centre, gain = robust_unit_variance(X)
+    sample = (_sample(X) - centre) * gain
+    middle = np.median(sample, axis=0)
+    spread = 1.5 * _MAD_TO_DEVIATION * np.median(np.abs(sample - middle), axis=0)
+    tailed = (spread > 0) & (spread < 1)
+    shift = np.divide(middle, gain, out=np.zeros_like(gain), where=tailed)
+    return centre + shift, gain / np.where(tailed, np.maximum(spread, 1 / _MOST_STRETCH), 1)
+
+
+def _sample(X: Floats) -> Floats:
+    return X[:: len(X) // _SAMPLED_ROWS + 1]
 
 
 def _range_scaling(low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -1,10 +1,12 @@
 """The figures of Zhang, Xiao and Kang (2014): error curves, and maps with the mistakes marked."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from mpl_toolkits.mplot3d import Axes3D
 
 from shaftwise.reports.style import MUTED, Look, add_legend, looks, new_axes, short, styled
 
@@ -33,7 +35,7 @@ def error_curves(curves: pl.DataFrame, names: Mapping[str, str], *, goal: float)
 def class_map(points: pl.DataFrame, columns: Sequence[str], classes: Mapping[str, Look]) -> Figure:
     """Examples by true class in two or three features, with a pink ring round each mistake."""
     solid = len(columns) == 3
-    labels = {
+    labels: dict[str, Any] = {
         f"{axis}label": short(name.partition(".")[2])
         for axis, name in zip("xyz", columns, strict=False)
     }
@@ -45,9 +47,14 @@ def class_map(points: pl.DataFrame, columns: Sequence[str], classes: Mapping[str
         own = points.filter(label=name).select(columns)
         axes.plot(*own, linestyle="", markersize=3.5, label=short(name), **look._asdict())
     if len(wrong := points.filter(pl.col("label") != pl.col("predicted"))):
-        ring = {"marker": "o", "markersize": 9, "fillstyle": "none", "markeredgewidth": 1.4}
+        ring: dict[str, Any] = {
+            "marker": "o",
+            "markersize": 9,
+            "fillstyle": "none",
+            "markeredgewidth": 1.4,
+        }
         axes.plot(*wrong.select(columns), linestyle="", color=PINK, label="mistake", **ring)
-    if solid:
+    if isinstance(axes, Axes3D):
         axes.set_box_aspect(None, zoom=0.88)
         for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
             axis.set_major_locator(MaxNLocator(4))

@@ -24,7 +24,7 @@ from shaftwise.reports.style import looks
 
 VARIANTS = ("classic", "norgaard", "momentum")
 _RIVALS = {"classic": "the classic rule", "norgaard": "Nørgaard's rule"}
-_MEASURES = {"steps": "steps", "seconds": "time"}
+_MEASURES = {"steps": ("fewer", "steps"), "seconds": ("less", "time")}
 
 
 def section(results: StudyResults) -> list[Block]:
@@ -80,6 +80,7 @@ def _findings(runs: pl.DataFrame, claims: pl.DataFrame) -> list[str]:
     means = runs.group_by("method").agg(pl.col("steps", "solves").median(), pl.mean("accuracy"))
     of = {row["method"]: row for row in means.to_dicts()}
     perfect = claims.filter(measure="perfect")["measured"].item()
+    met = (runs.filter(method="momentum")["stop_reason"].to_numpy() == "goal").mean()
     verdicts = Counter(claims["verdict"])
     return [
         f"Verdicts on the paper's {verdicts.total()} claims: "
@@ -87,7 +88,8 @@ def _findings(runs: pl.DataFrame, claims: pl.DataFrame) -> list[str]:
         + ".",
         f"Its momentum rule took a median of {of['momentum']['steps']:,.0f} steps, against "
         f"{of['classic']['steps']:,.0f} for the classic rule and {of['norgaard']['steps']:,.0f} "
-        f"for Nørgaard's. It scored 100% in {perfect:.0%} of its runs.",
+        f"for Nørgaard's. It met the error goal in {met:.0%} of its runs, and scored 100% in "
+        f"{perfect:.0%}.",
         f"On the same network our damping took {of['adaptive']['solves']:,.0f} solves, and the "
         f"classic rule {of['classic']['solves']:,.0f}.",
         f"Mean accuracy was {of['momentum']['accuracy']:.1%} for the paper's method, "
@@ -106,8 +108,9 @@ def _claims(claims: pl.DataFrame) -> Table:
             found = f"{100 * measured:+.1f} points"
             found += "" if low is None else f" ({100 * low:+.1f} to {100 * high:+.1f})"
         else:
-            share = "under 1" if claimed == 1 else f"{claimed:g}"
-            claim = f"Needs {share}× the {_MEASURES[measure]} of {_RIVALS[rival]}"
+            less, noun = _MEASURES[measure]
+            amount = f"{less} {noun} than" if claimed == 1 else f"{claimed:g}× the {noun} of"
+            claim = f"Needs {amount} {_RIVALS[rival]}"
             found = f"{measured:.2f}×" + ("" if low is None else f" ({low:.2f} to {high:.2f})")
         rows.append({"The momentum rule": claim, "Measured": found, "Verdict": verdict})
     return Table(
@@ -129,7 +132,7 @@ def _summary(runs: pl.DataFrame, printed: pl.DataFrame, title: str) -> Table:
             "Solves": _quartiles(own["solves"], ",.0f"),
             "CPU ms": _quartiles(own["seconds"] * 1000, ".1f"),
             "Goal met": None if method == "default" else (own["stop_reason"] == "goal").mean(),
-            "Accuracy": f"{100 * accuracy.mean():.1f} ± {accuracy.std():.1%}",
+            "Accuracy": f"{100 * accuracy.mean():.1f}±{accuracy.std():.1%}",
             "Runs at 100%": float((accuracy == 1).mean()),
         }
         for figures in printed.filter(method=method).to_dicts():
@@ -145,7 +148,9 @@ def _quartiles(values: pl.Series, form: str) -> str | None:
     low, middle, high = (values.quantile(share, "linear") for share in (0.25, 0.5, 0.75))
     if middle is None:
         return None
-    return f"{middle:{form}}" + ("" if low == high else f" ({low:{form}}–{high:{form}})")
+    return f"{middle:{form}}" + (
+        "" if low == high else f" ({low:{form}}–\N{WORD JOINER}{high:{form}})"
+    )
 
 
 def _figures(results: StudyResults, tables: dict[str, pl.DataFrame], fold: str) -> list[Block]:
