@@ -249,7 +249,7 @@ class Plot(Block):
             height,
             base64.b64encode(as_svg(self.figure).encode()).decode(),
             self.title,
-            self.title or self.caption,
+            self.title or self.caption or "A plot",
         )
 
 

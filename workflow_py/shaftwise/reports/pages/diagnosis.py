@@ -200,7 +200,8 @@ def _band(evidence: Evidence) -> str | None:
 
 def _caption(evidence: Evidence) -> str:
     whitened = "whitened " if evidence.whitened else ""
-    outcome = "passes" if evidence.passes else "does not pass"
+    doubt = f": the lines {evidence.doubt}" if evidence.doubt else ""
+    outcome = "passes" if evidence.passes else f"does not pass{doubt}"
     return (
         f"The envelope spectrum of the {whitened}band {_band(evidence)} Hz. "
         f"With {count(len(evidence.lines), 'line')} found, it {outcome}."

@@ -17,14 +17,15 @@ _ALIKE = 0.95
 _CLASSIC = ("FM0", "FM4", "M6A", "NA4", "NB4", "ER")
 # The first pattern that a feature's name fits gives its unit, where {} is the signal's.
 _UNITS = {
-    r"spectrum\..*|.*_db": "dB",
+    r"(spectrum|signature)\..*": "dB",
     r"statistics\..*_hz": "Hz",
     r"gear\..*phase_modulation": "rad",
     r"gear\..*_m2|statistics\..*(mean_square|variance)": "{}²",
     r"statistics\..*mean_cube": "{}³",
     r"gear\..*_m4|statistics\..*fourth_power": "{}⁴",
-    r"statistics\..*(skewness|kurtosis|factor)": "ratio",
-    r"gear\.(.*\.)?RMS|statistics\..*": "{}",
+    r"(statistics|envelope_peaks)\..*(skewness|kurtosis|factor)|bearing\..*share": "ratio",
+    r"bearing\..*": "log ratio",
+    r"gear\.(.*\.)?RMS|(statistics|envelope_peaks)\..*": "{}",
     r"gear\.(.*\.)?([A-Z0-9]+|kurtosis|crest_factor|sideband_level|amplitude_modulation)": "ratio",
 }
 

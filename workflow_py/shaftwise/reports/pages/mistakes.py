@@ -89,10 +89,12 @@ def misjudged(results: StudyResults, where: dict[str, str] | None = None) -> lis
         taken_for=pl.col("predicted").filter(wrong).mode().sort().first(),
     )
     missed = judged.filter(pl.col("share") > 0).sort(-pl.col("share"), "recording", "channel")
+    # Each channel of a recording is judged on its own.
+    counted = count(len(judged), "signal" if judged["recording"].is_duplicated().any() else noun)
     scope = f"the {results.headline.model} model on the {results.headline.split} split"
     heading = Heading(f"Misjudged {noun}s", level=3)
     if not len(missed):
-        return [heading, Paragraph(f"None of {count(len(judged), noun)}, for {scope}.")]
+        return [heading, Paragraph(f"None of {counted}, for {scope}.")]
     looks, channels = class_looks(results), judged["channel"].n_unique() > 1
     table = [
         {capital(noun): row["recording"]}
@@ -106,7 +108,7 @@ def misjudged(results: StudyResults, where: dict[str, str] | None = None) -> lis
         for row in missed.iter_rows(named=True)
     ]
     caption = (
-        f"{capital(scope)} gets {(missed['share'] > 0.5).sum():,} of {count(len(judged), noun)} "
+        f"{capital(scope)} gets {(missed['share'] > 0.5).sum():,} of {counted} "
         "mostly wrong. These have any mistake, the worst first."
     )
     return [heading, *folded(table, _MOST_RECORDINGS, caption, formats={"Wrong": ".0%"})]

@@ -100,7 +100,11 @@ def scores(results: StudyResults, condition: str = "all") -> list[Block]:
         Paragraph(meanings),
         Columns(
             [
-                Plot(plot_scores(rows, published=published), "The strictest split comes first."),
+                Plot(
+                    plot_scores(rows, published=published),
+                    "The strictest split comes first." * (rows["split"].n_unique() > 1),
+                    title="Scores",
+                ),
                 Table(
                     table,
                     formats={capital(METRIC_NAMES[metric]): lambda v: score(metric, v)},

@@ -238,6 +238,6 @@ def _fault_lines(specimens: Specimens) -> dict[str, float]:
     """How often a damaged part would strike: a bearing's faults, else each gear's one tooth."""
     if not specimens.has_speed:
         return {}
-    teeth = {rotor.name: rotor.gears[0].fault_order for rotor in specimens.geared}
+    teeth = {rotor.name: rotor.ratio for rotor in specimens.geared}
     lines = specimens.bearing_lines or teeth or {"shaft": 1.0}
     return dict(list(lines.items())[:_MOST_LINES])

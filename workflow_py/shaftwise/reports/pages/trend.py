@@ -55,7 +55,7 @@ def trend_findings(results: StudyResults) -> list[Text]:
     if not (first := alarms[0])["recorded_at"]:
         last = table["recorded_at"].sort()[-1].strftime(_MOMENT)
         return [[Strong("No sustained alarm"), f" is raised up to the last record, on {last}."]]
-    place = f" at {first['point']}" if len(alarms) > 1 else ""
+    place = f" at the point “{first['point']}”" if len(alarms) > 1 else ""
     cause: list[str | Block] = (
         [". It points to the ", Strong(fault_name(first["fault"]))] if first["fault"] else []
     )
@@ -90,7 +90,7 @@ def trend(results: StudyResults, *, shaft: str | None = None) -> list[Block]:
     if len(alarms) > 1:
         blocks.append(Table([_alarm_row(alarm) for alarm in alarms]))
     for alarm in alarms[:_MOST_POINTS_PLOTTED]:
-        heading = [Heading(alarm["point"] or "Unnamed point", level=3)] if len(alarms) > 1 else []
+        heading = [Heading(f"The point “{alarm['point']}”", level=3)] if len(alarms) > 1 else []
         blocks += [*heading, _plots(results, table.filter(point=alarm["point"]), alarm)]
     return blocks + _milestones(results, table.filter(point=alarms[0]["point"]), alarms[0], shaft)
 

@@ -110,7 +110,7 @@ def plot_polar(
     colors, (_, peak) = colors_of(traces, colors), next(iter(about_zero(traces).values()))
     across = min(len(traces), 2 if len(traces) == 4 else 3)
     down = -(-len(traces) // across)
-    span = max(across, 1.8) * _CELL_WIDTH
+    span = max(across, 1.5) * _CELL_WIDTH
     figure = new_figure(height=WIDTH_INCHES * down * _CELL_HEIGHT / span)
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1), frame_on=False)

@@ -8,6 +8,7 @@ from shaftwise.reports.style import FAINT, INK, MUTED, add_legend, new_axes, sty
 
 _MOST_MARKS = 400
 _DATES = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"]
+_ROUND_DATES = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
 
 
 @styled
@@ -33,6 +34,9 @@ def plot_trend(rows: pl.DataFrame, *, ylabel: str, color: str = INK) -> Figure:
     if len(alarms := rows.filter("alarm")):
         axes.axvline(alarms["recorded_at"][0], color=color, lw=1.2, label="alarm")
     dates = AutoDateLocator(minticks=3, maxticks=6)
-    axes.xaxis.set(major_locator=dates, major_formatter=ConciseDateFormatter(dates, formats=_DATES))
+    axes.xaxis.set(
+        major_locator=dates,
+        major_formatter=ConciseDateFormatter(dates, formats=_DATES, zero_formats=_ROUND_DATES),
+    )
     add_legend(figure)
     return figure
