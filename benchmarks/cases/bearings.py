@@ -68,13 +68,13 @@ def scipy_coherence(x, highest, window=256):
     return np.abs(total).mean(axis=0)
 
 
-def same_line(height):
-    def agree(ours, theirs):
-        assert ours[5:].argmax() == theirs[5:].argmax()
-        if height:
-            np.testing.assert_allclose(ours[5:].max(), theirs[5:].max(), rtol=0.1)
+def same_line(ours, theirs):
+    assert ours[5:].argmax() == theirs[5:].argmax()
+    np.testing.assert_allclose(ours[5:].max(), theirs[5:].max(), rtol=0.1)
 
-    return agree
+
+def same_shape(ours, theirs):
+    assert np.corrcoef(ours[5:], theirs[5:])[0, 1] > 0.98
 
 
 def others():
@@ -88,7 +88,7 @@ def others():
             peer="`sosfiltfilt`, `hilbert`",
             ours=lambda x=x: sw.envelope_spectrum(x, rate=RATE, band=band).amplitudes,
             theirs=lambda x=x: scipy_envelope_spectrum(x, band),
-            agree=same_line(height=True),
+            agree=same_line,
         )
     for length, highest in (51_200, 400), (512_000, 1500):
         x = long[:length]
@@ -101,7 +101,7 @@ def others():
                 .amplitudes
             ),
             theirs=lambda x=x, top=highest: scipy_coherence(x, top),
-            agree=same_line(height=False),
+            agree=same_shape,
         )
     x = long[:1_000_000]
     yield Case(

@@ -12,7 +12,7 @@ RATE = 10_000
 T = np.arange(30_011) / RATE
 
 
-def noise(length=len(T), seed=0):
+def noise(length=T.size, seed=0):
     return np.random.default_rng(seed).normal(size=length)
 
 

@@ -58,6 +58,10 @@ impl Bank {
     }
 
     /// The three thirds of the band, each at a third of the rate.
+    #[expect(
+        clippy::needless_range_loop,
+        reason = "k runs through six arrays at once"
+    )]
     #[inline(always)]
     pub fn thirds(&self, input: &Complex<SPAN>, out: &mut [Complex<{ BLOCK / 3 }>; 3]) {
         const COS_30: f64 = 0.866_025_403_784_438_6;

@@ -87,7 +87,7 @@ mod tests {
     proptest! {
         #[test]
         fn equals_the_moments_about_the_mean(
-            values in prop::collection::vec((-1.0..3.0, -2.0..1.0), 12..60),
+            values in prop::collection::vec((-1.0..3.0_f64, -2.0..1.0_f64), 12..60),
         ) {
             let (re, im): (Vec<f64>, Vec<f64>) = values.iter().copied().unzip();
             let mut moments = Moments::skipping(3);
@@ -95,7 +95,7 @@ mod tests {
             moments.add(&re[2..], &im[2..]);
             let count = (re.len() - 3) as f64;
             let [a, b] = [&re, &im].map(|part| part[3..].iter().sum::<f64>() / count);
-            let powers = values[3..].iter().map(|(x, y)| (x - a).powi(2) + (y - b).powi(2));
+            let powers = values[3..].iter().map(|&(x, y)| f64::hypot(x - a, y - b).powi(2));
             let second = powers.clone().sum::<f64>() / count;
             let expected = powers.map(|p| p * p).sum::<f64>() / count / second.powi(2) - 2.0;
             prop_assert!((moments.excess_kurtosis(2.0, 0.0) - expected).abs() < 1e-9);

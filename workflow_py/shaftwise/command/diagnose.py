@@ -48,7 +48,9 @@ def diagnose(
     options = {"channel": channel, "rate_hz": rate, "rpm": rpm, "bearing": bearing, "unit": unit}
     rows = inputs.rows_of(files, options | {"tach": tach, "pulses_per_rev": pulses_per_rev})
     if html:
-        _refuse_overwriting(html, [*files, machine, baseline, *(row.path for row in rows)])
+        from shaftwise.reports.page import page_path
+
+        page_path(html)  # Refused now, and not after the work.
     baselines = _baselines(baseline, baseline_channel, rows)
 
     def work(recording: "Recording") -> "tuple[Recording, Diagnosis]":
@@ -99,11 +101,6 @@ def _machine_and_bearing(
     return Machine(**keys), "the bearing"
 
 
-def _refuse_overwriting(html: Path, sources: list[Path | None]) -> None:
-    if html.is_dir() or html.resolve() in {path.resolve() for path in sources if path}:
-        raise ShaftwiseError(f"--html {html} is a folder or an input. Name a new .html file.")
-
-
 def _baselines(
     path: Path | None, channel: str | None, rows: "list[SheetRow]"
 ) -> "list[Recording | None]":
@@ -140,8 +137,8 @@ def _report(recording: "Recording", found: "Diagnosis") -> str:
         lines.append(f"Velocity: {severity.velocity_rms_mm_s:.3g} mm/s RMS, 10 to 1,000 Hz")
     if severity.shaft_1x is not None:
         lines.append(f"Shaft: 1x {severity.shaft_1x:.3g}{unit}, 2x {severity.shaft_2x:.3g}{unit}")
-    table = [("Part", "Fault", "Score", "Expected Hz", "Found Hz", "Lines", "Band Hz", "")]
-    table += map(_cells, (*found.evidence, *found.gears))
+    head = ("Part", "Fault", "Score", "Expected Hz", "Found Hz", "Lines", "Band Hz", "")
+    table = [head, *map(_cells, (*found.evidence, *found.gears))]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines += ["", *("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table)]
     return "\n".join([*lines, f"A fault passes from a score of {found.threshold:g}."])

@@ -66,7 +66,7 @@ def examine(stretch: Stretch, machine: Machine, baseline: Stretch | None) -> Exa
             with suppress(ShaftwiseError):  # No mesh harmonic is clear enough to follow.
                 found = replace(found, stretch=stretch.following_mesh(machine))
                 (spectra, _, drift), source = _spectra(found.stretch, machine, testable), "spectrum"
-        healthy = baseline and _spectra(baseline, machine, testable)[0]
+        healthy = _spectra(baseline, machine, testable)[0] if baseline else None
         # A refined speed is sure to about half a bin at the tenth harmonic.
         doubt = SPEED_TOLERANCE if source == "stated" else 0.05 / spectra.whole.turns
         suspects = [s for s in _suspects(machine, doubt) if not obstacles[s.part, s.fault]]

@@ -28,7 +28,7 @@ class Line:
 class Spectrum:
     """The envelope spectrum that a piece of evidence was read from."""
 
-    orders: NDArray[np.float64]
+    orders: NDArray[np.floating]
     level_db: NDArray[np.float32]
     """Above the local noise."""
 

@@ -40,7 +40,7 @@ class Spectra:
         marks = np.bincount(starts.ravel(), minlength=count + 1)
         return np.cumsum(marks - np.bincount(ends.ravel(), minlength=count + 1))[:-1] > 0
 
-    def powers(self, row: int, orders: NDArray[np.float64]) -> NDArray[np.float64]:
+    def powers(self, row: int, orders: NDArray[np.floating]) -> NDArray[np.float64]:
         """The squared depth of sharp lines at these orders in one row, explained or not."""
         places = orders.reshape(1, -1) / self.whole.step
         levels, noise = self.whole.levels[row : row + 1], self.whole.noise[row : row + 1]
@@ -55,7 +55,7 @@ class Spectra:
         top = np.partition(self.whole.levels[:, free], -count)[:, -count:]
         return np.maximum(weighed(top).mean(axis=1) / (1.5 + math.log(len(free) / count)), 1)
 
-    def stands_out(self, row: int, order: float, offsets: NDArray[np.float64]) -> bool:
+    def stands_out(self, row: int, order: float, offsets: NDArray[np.floating]) -> bool:
         """Whether the first harmonics have thrice the power of the lines ``offsets`` from them."""
         harmonics = order * np.arange(1, 4)
         beside = self.powers(row, np.abs(harmonics[:, None] + np.r_[offsets, -offsets]))

@@ -82,7 +82,7 @@ def weigh(spectra: Spectra, suspect: Suspect, baseline: Spectra | None = None) -
     )
     crowding = spectra.crowding(family, max(6.5 * pattern.order, 8 * suspect.shaft))
     uncapped = significance / crowding
-    caps = _caps(found, combs, suspect, crowding, baseline and baseline.rest)
+    caps = _caps(found, combs, suspect, crowding, baseline.rest if baseline else None)
     caps[DENSER] = _denser_comb_caps(
         spectra, combs, suspect, np.min([uncapped, *caps.values()], 0), uncapped
     )

@@ -11,7 +11,7 @@ from shaftwise.features.feature_set import FeatureSet, Windows
 from shaftwise.machine import Machine
 from shaftwise.signal.combs import SLIP, at
 from shaftwise.signal.known_lines import with_refined_speed
-from shaftwise.signal.modulation import PADDING, Modulation, modulation
+from shaftwise.signal.modulation import Modulation, modulation
 
 HARMONICS = 5
 FEWEST_TURNS = 4
@@ -70,22 +70,20 @@ def bearing_under_sensor(windows: Windows) -> tuple[dict[str, float], float, flo
 
 
 def _pooled(found: Modulation, orders: dict[str, float], ratio: float) -> dict[str, float]:
-    per_order, features = ratio / found.step, {}
+    per_order = ratio / found.step
+    features: dict[str, float] = {}
     slips = 1 + 0.75 * SLIP * np.linspace(-1, 1, 2 * math.ceil(found.turns * ratio / 2) + 1)
     for kind, rows in ("raw", ~found.whitened), ("whitened", found.whitened):
         pooled = np.log1p(found.levels[rows]).mean(axis=0)
-
-        def highest(low: float, high: float, lines: int, pooled: NDArray = pooled) -> float:
-            between = pooled[int(low * per_order) : int(high * per_order) + 1]
-            return float(np.sort(between)[-3 * PADDING * lines // 2 :].mean())
-
         shaft = at(pooled, np.arange(1, 7) * per_order)
-        own = {f"shaft.first_{count}": shaft[:count].mean() for count in (1, 2, 6)}
-        own |= {"strongest": highest(0.8, 12, 4), "below_shaft": highest(0.15, 0.85, 2)}
+        own = {f"shaft.first_{count}": float(shaft[:count].mean()) for count in (1, 2, 6)}
+        for name, low, high, points in ("strongest", 0.8, 12, 12), ("below_shaft", 0.15, 0.85, 6):
+            between = pooled[int(low * per_order) : int(high * per_order) + 1]
+            own[name] = np.sort(between)[-points:].mean()
         for fault, order in orders.items():
             lines = at(pooled, np.outer(slips, np.arange(1, HARMONICS + 1)) * order * per_order)
-            own[f"{fault}.first_3"] = lines[:, :3].mean(axis=1).max()
-            own[f"{fault}.first_5"] = lines.mean(axis=1).max()
+            own[f"{fault}.first_3"] = float(lines[:, :3].mean(axis=1).max())
+            own[f"{fault}.first_5"] = float(lines.mean(axis=1).max())
             own[f"{fault}.share"] = own[f"{fault}.first_5"] / max(own["strongest"], 1e-9)
         features |= {f"{kind}.{name}": float(value) for name, value in own.items()}
     return features

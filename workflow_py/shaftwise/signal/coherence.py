@@ -114,20 +114,34 @@ def spectral_coherence(
     knots = np.linspace(0, highest, 16 * pairs)
     gain = np.abs(np.exp(-2j * np.pi * np.outer(knots / rate, offsets)) @ (hann**2 * kernel))
     scale = (hann @ hann / len(starts) / np.interp(cyclic, knots, gain)).astype(np.float32)
-    bins = np.arange(len(density))
-    inverse = (density + 1e-12 * density.max()) ** -0.5
-    coherence = np.empty((len(bins), len(cyclic)), np.float32)
-    for k, row in enumerate(products):
-        row -= row.mean()  # The power itself would leak far along the cyclic axis.
-        shifted = np.interp(np.abs(k - cyclic * (window / rate)), bins, inverse * inverse[k])
-        coherence[k] = np.abs(fft.fft(row, length)[: len(cyclic)]) * scale * shifted
+    coherence = np.empty((len(products), len(cyclic)), np.float32)
+    at_once = max(_SAMPLES_AT_ONCE // length, 4 if length < 1 << 20 else 1)
+    for first in range(0, len(products), at_once):
+        rows = products[first : first + at_once]
+        rows -= rows.mean(axis=1, keepdims=True)  # The power would leak along the cyclic axis.
+        spectra = fft.fft(rows, length, overwrite_x=True)[:, : len(cyclic)]
+        np.abs(spectra, out=coherence[first : first + at_once])
+    _normalise(coherence, density, cyclic * (window / rate), scale)
     coherence[:, 0] = 1
     return SpectralCoherence(
-        frequencies=bins * (rate / window),
+        frequencies=np.fft.rfftfreq(window, 1 / rate).astype(np.float64),
         cyclic_frequencies=cyclic,
         orders=cyclic / shaft_hz if shaft_hz else None,
         coherence=coherence,
     )
+
+
+def _normalise(
+    magnitudes: NDArray[np.float32], density: NDArray, shifts: NDArray, scale: NDArray
+) -> None:
+    """Multiplies by ``scale`` / sqrt(S(f) S(f - α)), linear in α between whole ``shifts`` of bins."""
+    inverse, bins = (density + 1e-12 * density.max()) ** -0.5, np.arange(len(density))
+    for whole_bins in range(int(shifts[-1]) + 1):
+        columns = slice(*np.searchsorted(shifts, [whole_bins, whole_bins + 1]))
+        ends = inverse[:, None] * inverse[np.abs(bins[:, None] - whole_bins - np.array([0, 1]))]
+        share = shifts[columns] - whole_bins
+        weights = np.array([1 - share, share]) * scale[columns]
+        magnitudes[:, columns] *= ends.astype(np.float32) @ weights.astype(np.float32)
 
 
 def _products(
@@ -142,10 +156,11 @@ def _products(
     products, density = np.empty((count, len(starts)), np.complex64), np.zeros(count)
     for first in range(0, len(starts), at_once):
         block = frames[starts[first : first + at_once]]
-        own = fft.rfft(block * plain, overwrite_x=True)
+        own = fft.rfft(block * plain)
         other = fft.fft(block * spread, overwrite_x=True)[:, :count]
         density += np.square(own.view(np.float32)).sum(axis=0).reshape(-1, 2).sum(axis=1)
-        products[:, first : first + at_once] = (own * other.conj()).T
+        own *= np.conjugate(other, out=other)
+        products[:, first : first + at_once] = own.T
     return products, density / len(starts)
 
 
@@ -159,7 +174,7 @@ def _even_angles(
             "The signal and the angle hardly overlap. Check that times are in seconds."
         )
     first, last = angle.turns_at(ends)
-    speeds = np.diff(angle.turns_at(np.linspace(*ends, 33))) * 32 / (ends[1] - ends[0])
+    speeds = np.diff(angle.turns_at(np.linspace(ends[0], ends[1], 33))) * 32 / (ends[1] - ends[0])
     mean = float(speeds.mean())
     pairs = math.ceil(highest * speeds.max() / mean * window / rate) + 1
     step = speeds.min() * window / (pairs + _LOBE) / rate

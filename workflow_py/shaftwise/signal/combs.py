@@ -116,7 +116,7 @@ def _search(levels: Levels, step: float, pattern: Pattern) -> NDArray[np.float64
 
 
 def line_powers(
-    levels: Levels, noise: Levels, places: NDArray[np.float64], halves: NDArray[np.float64]
+    levels: Levels, noise: Levels, places: NDArray[np.floating], halves: NDArray[np.floating]
 ) -> NDArray[np.float64]:
     """The squared depth of the lines at ``places`` (rows x lines), each ``halves`` points wide."""
     rows, last = np.arange(len(levels))[:, None], levels.shape[1] - 1
@@ -132,7 +132,7 @@ def line_powers(
     return np.where(places < last, np.maximum(excess, 0) * noise[rows, points], 0)
 
 
-def at(levels: Levels, places: NDArray[np.float64]) -> Levels:
+def at(levels: NDArray, places: NDArray[np.floating]) -> Levels:
     """The levels at the nearest points, and 1 beyond either end."""
     points = np.rint(places).astype(np.intp)
     inside = (points > 0) & (points < levels.shape[-1])
@@ -144,7 +144,7 @@ def weighed(levels: Levels) -> Levels:
     return np.minimum(levels, KNEE) + KNEE * np.log(np.maximum(levels / KNEE, 1))
 
 
-def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.float64]:
+def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.floating]:
     """-ln of the chance that ``terms`` exponential variables of mean 1 sum to over ``total``.
 
     >>> gamma_surprise(np.array([5.0]), 1)
@@ -162,7 +162,7 @@ def _balanced_sum(lines: Levels) -> Levels:
     return lines.sum(axis=1) - np.maximum(first - 2 * second, 0)
 
 
-def _smeared(running: Levels, places: NDArray[np.float64], half: NDArray[np.float64]) -> Levels:
+def _smeared(running: Levels, places: NDArray[np.floating], half: NDArray[np.floating]) -> Levels:
     """The surprise of the mean level within ``half`` points of each place, from running sums.
 
     The gamma tail is Wilson and Hilferty's, with a normal tail good to 0.1 in its logarithm.
