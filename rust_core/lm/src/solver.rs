@@ -117,22 +117,20 @@ impl Factor {
         solve_upper_triangular_in_place(self.lower.transpose(), columns, Par::Seq);
     }
 
-    /// For one short vector, these loops are quicker than the blocked solves. Reciprocals keep the
-    /// divisions out of the chain of dependent operations.
+    /// For one short vector, these loops are quicker than the blocked solves.
     pub fn solve(&self, vector: &mut [f64]) {
         vectorised(
             #[inline(always)]
             || {
                 for j in 0..vector.len() {
                     let column = self.lower.col_as_slice(j);
-                    let value = vector[j] * column[j].recip();
+                    let value = vector[j] / column[j];
                     vector[j] = value;
                     add_scaled(&mut vector[j + 1..], -value, &column[j + 1..]);
                 }
                 for j in (0..vector.len()).rev() {
                     let column = self.lower.col_as_slice(j);
-                    vector[j] =
-                        (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) * column[j].recip();
+                    vector[j] = (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) / column[j];
                 }
             },
         );
