@@ -11,6 +11,7 @@ from shaftwise import ShaftwiseError
 from shaftwise.command.plan import resources as needs
 from shaftwise.command.plan.claims import claim
 from shaftwise.command.plan.config import plan_studies
+from shaftwise.command.plan.jobs import JobFiles
 from shaftwise.command.plan.outcome import announce, explain_failure, index_job
 
 min_version("9.27")
@@ -27,11 +28,12 @@ except ShaftwiseError as error:
 STARTED = time.time()
 RESULTS = settings.results
 STUDY = f"{RESULTS}/{{study}}"
+index_jobs = JobFiles(Path(RESULTS, ".jobs"))
 
-# Every rule runs the step of its own name, with the arguments in its job file.
+# Every rule runs the step of its own name, with the arguments in its first input.
 STEP = (
     f"{shlex.quote(sys.executable)} -P -m shaftwise.command.steps"
-    " {rule} {params.job:q} --inputs {input:q} --outputs {output:q}"
+    " {rule} --inputs {input:q} --outputs {output:q}"
     " 2>&1 | tee {log:q} >&2"
 )
 
@@ -46,6 +48,9 @@ wildcard_constraints:
 rule all:
     input:
         f"{RESULTS}/index.html",
+        # Named here so that any of them is made again if it is deleted.
+        expand(f"{STUDY}/{{name}}", study=plans, name=["provenance.json", "reports"]),
+        lambda _: [path for study in plans for path in findings(study)],
 
 
 include: "rules/recordings.smk"
@@ -56,6 +61,8 @@ include: "rules/reports.smk"
 
 onstart:
     claim(plan.folder for plan in plans.values())
+    for jobs in [index_jobs, *(plan.jobs for plan in plans.values())]:
+        jobs.forget_earlier()
 
 
 onsuccess:

@@ -18,13 +18,12 @@ def of_every_batch(pattern):
 
 rule extract:
     input:
+        lambda w: plans[w.study].extract_job(w.batch),
         sources,
     output:
         windows=f"{STUDY}/work/windows/{{batch}}.parquet",
         facts=f"{STUDY}/work/facts/{{batch}}.parquet",
         diagnoses=f"{STUDY}/work/diagnoses/{{batch}}.parquet",
-    params:
-        job=lambda w: plans[w.study].extract_job(w.batch),
     log:
         f"{STUDY}/logs/extract-{{batch}}.log",
     group:
@@ -37,6 +36,7 @@ rule extract:
 
 rule gather:
     input:
+        lambda w: plans[w.study].gather_job(),
         of_every_batch(rules.extract.output.windows),
         of_every_batch(rules.extract.output.facts),
     output:
@@ -44,8 +44,6 @@ rule gather:
         recordings=f"{STUDY}/recordings.parquet",
     wildcard_constraints:
         study=studies_where(lambda plan: plan.rows),
-    params:
-        job=lambda w: plans[w.study].gather_job(),
     log:
         f"{STUDY}/logs/gather.log",
     localrule: True
@@ -57,13 +55,12 @@ rule gather:
 
 rule table:
     input:
+        lambda w: plans[w.study].table_job(),
         sources,
     output:
         f"{STUDY}/features.parquet",
     wildcard_constraints:
         study=studies_where(lambda plan: not plan.rows),
-    params:
-        job=lambda w: plans[w.study].table_job(),
     log:
         f"{STUDY}/logs/table.log",
     localrule: True
@@ -75,13 +72,12 @@ rule table:
 
 rule verdicts:
     input:
+        lambda w: plans[w.study].verdicts_job(),
         rules.gather.output.recordings,
         of_every_batch(rules.extract.output.diagnoses),
     output:
         f"{STUDY}/diagnoses.parquet",
         f"{STUDY}/trend.parquet",
-    params:
-        job=lambda w: plans[w.study].verdicts_job(),
     log:
         f"{STUDY}/logs/verdicts.log",
     localrule: True

@@ -1,18 +1,17 @@
 """From features.parquet to trained models, held-out predictions and scores."""
 
 
-def tables(w):
-    return expand(rules.gather.output[: 2 if plans[w.study].rows else 1], study=w.study)
+def tables(study):
+    return expand(rules.gather.output[: 2 if plans[study].rows else 1], study=study)
 
 
 rule train:
     input:
-        tables,
+        lambda w: plans[w.study].train_job(w.model),
+        lambda w: tables(w.study),
     output:
         predictions=f"{STUDY}/work/predictions/{{model}}.parquet",
         model=directory(f"{STUDY}/models/{{model}}"),
-    params:
-        job=lambda w: plans[w.study].train_job(w.model),
     log:
         f"{STUDY}/logs/train-{{model}}.log",
     threads: needs.training_threads
@@ -26,11 +25,10 @@ rule train:
 
 rule experiment:
     input:
+        lambda w: plans[w.study].experiment_job(w.experiment),
         f"{STUDY}/features.parquet",
     output:
         directory(f"{STUDY}/experiments/{{experiment}}"),
-    params:
-        job=lambda w: plans[w.study].experiment_job(w.experiment),
     log:
         f"{STUDY}/logs/experiment-{{experiment}}.log",
     threads: needs.training_threads
@@ -43,15 +41,14 @@ rule experiment:
 
 rule score:
     input:
+        lambda w: plans[w.study].score_job(),
         lambda w: expand(rules.train.output.predictions, study=w.study, model=plans[w.study].models),
-        tables,
+        lambda w: tables(w.study),
     output:
         f"{STUDY}/predictions.parquet",
         f"{STUDY}/scores.parquet",
         f"{STUDY}/summary.parquet",
         f"{STUDY}/audit.parquet",
-    params:
-        job=lambda w: plans[w.study].score_job(),
     log:
         f"{STUDY}/logs/score.log",
     group:

@@ -2,10 +2,10 @@
 
 
 rule download:
+    input:
+        lambda w: plans[w.study].download_job(w.batch),
     output:
         f"{STUDY}/work/downloads/{{batch}}.sha256",
-    params:
-        job=lambda w: plans[w.study].download_job(w.batch),
     log:
         f"{STUDY}/logs/download-{{batch}}.log",
     localrule: True  # Many clusters' compute nodes have no internet.
@@ -17,10 +17,10 @@ rule download:
 
 
 rule simulate:
+    input:
+        lambda w: plans[w.study].simulate_job(w.batch),
     output:
         directory(f"{STUDY}/recordings/{{batch}}"),
-    params:
-        job=lambda w: plans[w.study].simulate_job(w.batch),
     log:
         f"{STUDY}/logs/simulate-{{batch}}.log",
     group:
@@ -32,10 +32,10 @@ rule simulate:
 
 
 rule sheet:
+    input:
+        lambda w: plans[w.study].sheet_job(),
     output:
         f"{STUDY}/recordings/sheet.csv",
-    params:
-        job=lambda w: plans[w.study].sheet_job(),
     log:
         f"{STUDY}/logs/sheet.log",
     localrule: True

@@ -1,22 +1,25 @@
 """From a study's results to its pages, and the index of all studies."""
 
 
-def findings(w):
-    plan = plans[w.study]
+def findings(study):
+    plan = plans[study]
     patterns = [*rules.score.output] if plan.models else []
     patterns += rules.verdicts.output if plan.study.diagnosis else []
     patterns += rules.sheet.output if plan.simulated else []
-    experiments = expand(rules.experiment.output, study=w.study, experiment=plan.experiments)
-    return tables(w) + expand(patterns, study=w.study) + experiments
+    return [
+        *tables(study),
+        *expand(patterns, study=study),
+        *expand(rules.train.output.model, study=study, model=plan.models),
+        *expand(rules.experiment.output, study=study, experiment=plan.experiments),
+    ]
 
 
 rule provenance:
     input:
-        findings,
+        lambda w: plans[w.study].provenance_job(),
+        lambda w: findings(w.study),
     output:
         f"{STUDY}/provenance.json",
-    params:
-        job=lambda w: plans[w.study].provenance_job(),
     log:
         f"{STUDY}/logs/provenance.log",
     localrule: True
@@ -28,12 +31,11 @@ rule provenance:
 
 rule report:
     input:
+        lambda w: plans[w.study].report_job(),
         rules.provenance.output,
-        findings,
+        lambda w: findings(w.study),
     output:
         report(directory(f"{STUDY}/reports"), htmlindex="index.html", category="{study}"),
-    params:
-        job=lambda w: plans[w.study].report_job(),
     log:
         f"{STUDY}/logs/report.log",
     threads: 2
@@ -45,11 +47,10 @@ rule report:
 
 rule index:
     input:
+        index_job(index_jobs, RESULTS, plans),
         expand(rules.report.output, study=plans),
     output:
         f"{RESULTS}/index.html",
-    params:
-        job=index_job(RESULTS, plans),
     log:
         f"{RESULTS}/index.log",
     localrule: True

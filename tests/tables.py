@@ -18,7 +18,12 @@ def windows_of(recordings, *, windows=4, seed=0, separation=0.0, identity=0.0, h
         for window in range(windows):
             features = {f"table.{i}": value for i, value in enumerate(offset + rng.normal(size=3))}
             rows.append(
-                {"window": len(rows), "recording": f"r{number}", "fingerprint": f"f{number}"}
+                {
+                    "window": len(rows),
+                    "recording": f"r{number}",
+                    "file": f"r{number}",
+                    "fingerprint": f"f{number}",
+                }
                 | dict.fromkeys(["channel", "part", "speed", "load", "level"])
                 | {"start_s": window * hop, "end_s": window * hop + 1}
                 | recording

@@ -47,6 +47,7 @@ class Workspace:
         study = {
             "recordings": {"sheet": "recordings.csv", "defaults": {"rate_hz": RATE}},
             "window": {"seconds": 0.25},
+            "features": ["statistics"],
             "models": {"default": NETWORK, "forest": FOREST},
             "reports": {"conditions": []},
         }

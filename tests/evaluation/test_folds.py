@@ -88,3 +88,29 @@ def test_a_blank_in_the_held_out_column_names_the_recording():
     recordings[3]["speed"] = None
     with pytest.raises(ShaftwiseError, match='r3 has no "speed"'):
         folds_of(labelled(recordings), kind="hold_out", column="speed")
+
+
+def test_listed_folds_must_keep_their_column_apart(tmp_path):
+    path = tmp_path / "folds.csv"
+    path.write_text("fold,role,speed\nA,train,10\nA,test,30\n")
+    with pytest.raises(ShaftwiseError, match=r"has the part .* on both sides"):
+        folds_of(labelled(rig()), kind="listed", folds=path, column="part")
+
+
+def test_parts_and_instants_that_share_a_file_stay_together():
+    files = [{"file": f"machine {n}", "recording": f"machine {n}"} for n in range(3)]
+    data = labelled(
+        [f | {"label": end, "part": f"{f['file']} {end}"} for f in files for end in "ab"]
+    )
+    folds = folds_of(data, kind="hold_out", column="part")
+    assert [len(values(data, "part", fold.test)) for fold in folds] == [2, 2, 2]
+    assert len(folds_of(data, kind="random", train=10)[0].train) == 10
+
+
+def test_files_of_one_session_do_not_overlap():
+    data = labelled([one | {"recording": one["part"]} for one in rig()])
+    assert len(folds_of(data, kind="hold_out", column="speed")) == 3
+
+
+def test_readings_of_one_speed_give_no_split_by_speed():
+    assert "speed" not in usable_splits(labelled(rig(speeds=["1478", "1479.5", "1481"])), None)

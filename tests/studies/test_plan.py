@@ -48,6 +48,10 @@ def test_the_config_file_gives_every_key():
             "none of the study's feature sets",
         ),
         ({"splits": ["sped"]}, 'no column "sped". Did you mean "speed"'),
+        ({"splits": {"speed": {"exclude": {"label": "knok"}}}}, 'no row has the label "knok"'),
+        ({"models": {"a": {"steps": [{"ForestClassifier": {"n_estimators": 0}}]}}}, "greater than"),
+        ({"healthy": "sound"}, 'no row has the label "sound"'),
+        ({"splits": ["rate_hz"]}, 'no column "rate_hz"'),
         ({"classes": ["healthy", "knok"]}, 'label "knock" is not among "classes"'),
         ({"recordings": {"sheet": "recordings.csv", "select": {"speed": 12}}}, 'speed "12"'),
         ({"table": {"sklearn": "iris"}}, "exactly one of"),
@@ -120,7 +124,7 @@ def test_a_changed_recording_recomputes_its_batch_and_a_changed_label_none(space
 )
 def test_the_defaults_follow_what_the_sheet_knows(space, labels, known, classifier, diagnosed):
     recordings = {"sheet": "recordings.csv", "defaults": known}
-    space.write_study(labels=labels, recordings=recordings, models=None)
+    space.write_study(labels=labels, recordings=recordings, features=None, models=None)
     study = plan()["pump"].study
     assert study.models["default"].steps == [{classifier: {}}]
     assert bool(study.diagnosis) == diagnosed

@@ -60,12 +60,25 @@ def test_changing_one_model_reruns_only_it_and_what_follows(finished):
     assert planned == ["all", "index", "provenance", "report", "score", "train"]
 
 
+def test_a_deleted_model_is_made_again(finished, model):
+    aside = model.rename(finished.folder / "aside")
+    try:
+        assert "train" in rules_in(finished.run("--dry-run"))
+    finally:
+        aside.rename(model)
+
+
 def test_the_same_seed_gives_the_same_scores(finished, tmp_path):
     again = Workspace(tmp_path)
     again.write_study(**NAMES, reports=REPORTS)
     again.run("--until", "score")
     assert again.table("predictions").equals(finished.table("predictions"))
     assert again.table("scores").equals(finished.table("scores"))
+
+    # A change is seen even without Snakemake's own records, as in a copied folder.
+    shutil.rmtree(tmp_path / ".snakemake")
+    again.write_study(**NAMES, reports=REPORTS, seeds=2)
+    assert "train" in rules_in(again.run("--dry-run", "--until", "score"))
 
 
 def test_predict_on_a_raw_file_gives_what_the_workflow_gave(finished, model):

@@ -25,3 +25,16 @@ def test_a_users_table_keeps_its_recordings_and_conditions_out_of_the_features(t
 def test_a_column_of_text_is_no_feature(tmp_path):
     with pytest.raises(ShaftwiseError, match='csv: the feature "operator"'):
         entered(tmp_path, "label,rms,operator\na,1,x\nb,2,y\n")
+
+
+def test_a_column_of_row_numbers_is_refused_unless_it_is_asked_for(tmp_path):
+    text = "id,label,rms\n" + "".join(f"{n},{'ab'[n // 5]},0.{n % 3}\n" for n in range(10))
+    with pytest.raises(ShaftwiseError, match='"id" numbers the rows'):
+        entered(tmp_path, text)
+    assert "table.id" in entered(tmp_path, text, features=["id", "rms"]).columns
+
+
+def test_equal_rows_share_a_fingerprint_and_similar_names_stay_apart(tmp_path):
+    found = entered(tmp_path, "label,band+1,band-1\na,1,2\nb,1,3\na,1,2\n")
+    assert found["fingerprint"].is_duplicated().to_list() == [True, False, True]
+    assert found.columns[-2:] == ["table.band+1", "table.band-1"]

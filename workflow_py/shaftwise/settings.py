@@ -101,6 +101,10 @@ def problems(error: ValidationError, source: str | Path) -> list[str]:
 class _UniqueKeyLoader(yaml.SafeLoader):
     """PyYAML keeps the last of two equal keys, which would silently drop a user's setting."""
 
+    def construct_yaml_bool(self, node: yaml.ScalarNode) -> Any:
+        """A label such as "no" or "off" stays text. pydantic reads it as false where one is due."""
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:
@@ -110,6 +114,9 @@ class _UniqueKeyLoader(yaml.SafeLoader):
                 )
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
+
+
+_UniqueKeyLoader.add_constructor("tag:yaml.org,2002:bool", _UniqueKeyLoader.construct_yaml_bool)
 
 
 def read_yaml(path: Path) -> Any:

@@ -1,15 +1,17 @@
 """From a split's settings to folds. In a strict split, windows follow their recording."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.evaluation.table import Fold, LabelledTable
+from shaftwise.evaluation.table import Fold, LabelledTable, linked
 from shaftwise.models.labels import natural
 from shaftwise.studies.listed_folds import read_listed_folds
+from shaftwise.studies.selection import require_present
 from shaftwise.studies.splits import (
     STRICT_COLUMNS,
     FixedSplit,
@@ -35,12 +37,20 @@ def usable_splits(data: LabelledTable, given: dict[str, Split] | None) -> dict[s
         return given
     allowed: dict[str, Split] = {}
     for column in STRICT_COLUMNS:
-        if not data.column(column).has_nulls():
-            split = GroupSplit(kind="hold_out", column=column)
+        if column in ("speed", "load") and _has_near_values(data.column(column)):
+            continue
+        split = GroupSplit(kind="hold_out", column=column)
+        with suppress(ShaftwiseError):  # The column has blanks, or it would divide a recording.
             tested = [data.membership[f.test] for f in make_folds(data, column, split, seeds=1)]
             if tested and (column == "recording" or np.vstack(tested).any(axis=0).all()):
                 allowed[column] = split
     return allowed
+
+
+def _has_near_values(column: pl.Series) -> bool:
+    """Whether it holds readings such as 1478 and 1479, where one held out is not truly unseen."""
+    values = column.unique().cast(pl.Float64, strict=False).drop_nulls().sort().to_numpy()
+    return bool((np.diff(values) < 0.01 * np.abs(values[1:])).any())
 
 
 def make_folds(data: LabelledTable, name: str, split: Split, *, seeds: int) -> list[Fold]:
@@ -50,6 +60,9 @@ def make_folds(data: LabelledTable, name: str, split: Split, *, seeds: int) -> l
     classes to train on, or nothing to test, is dropped. Raises if train and test windows overlap.
     """
     try:
+        # A sheet's values are checked before the run, when none is yet left out as absent or bad.
+        for selection in split.selections() if data.is_ready_table else []:
+            require_present(selection, lambda column: data.column(column).unique())
         usable = ~data.selected(split.exclude)
         folds = []
         for seed in range(split.seeds or seeds):
@@ -68,13 +81,14 @@ def make_folds(data: LabelledTable, name: str, split: Split, *, seeds: int) -> l
 def _divide(data: LabelledTable, split: Split, usable: Mask, seed: int) -> Iterator[Division]:
     match split:
         case RandomSplit():
-            rows = np.random.default_rng(seed).permutation(np.flatnonzero(usable))
+            # Simultaneous windows of several channels are drawn together.
+            instants = np.unique(data.spans[0], return_inverse=True)[1]
+            draws = np.random.default_rng(seed).permutation(instants.max() + 1)[instants]
+            rows = np.sort(draws[usable])
             size = split.train or len(rows) - (split.test or 0)
             if not 0 < size < len(rows):
                 raise ShaftwiseError(f"there are only {len(rows)} windows. Ask for fewer.")
-            train = np.zeros_like(usable)
-            train[rows[:size]] = True
-            yield "all", train, ~train
+            yield "all", draws < rows[size], draws >= rows[size]
         case FixedSplit():
             train = data.selected(split.train)
             for name, rows_within in _combinations(data, split.within, usable):
@@ -87,7 +101,14 @@ def _divide(data: LabelledTable, split: Split, usable: Mask, seed: int) -> Itera
                 yield name, ~group, group
         case ListedSplit():
             for name, (train_on, test_on) in read_listed_folds(split.folds).items():
-                yield name, data.selected(train_on), data.selected(test_on)
+                train, test = data.selected(train_on), data.selected(test_on)
+                values = _complete(data, split.column, train | test)
+                for value in set(values.filter(train)) & set(values.filter(test)):
+                    raise ShaftwiseError(
+                        f'fold "{name}" has the {split.column} "{value}" on both sides. Correct '
+                        f'{split.folds}, or name the "column" that it does keep apart.'
+                    )
+                yield name, train, test
 
 
 def _combinations(
@@ -118,8 +139,11 @@ def _held_out(
 ) -> Iterator[tuple[str, Mask]]:
     _complete(data, split.column, usable)
     groups = data.groups if split.column == "recording" else data.codes(split.column)
+    if split.column == "part":  # Parts that were recorded together are held out together.
+        groups = linked(groups, data.groups)
     names, first = np.unique(groups[usable], return_index=True)
-    if split.column != "recording" and len(names) <= split.folds:
+    values = data.column(split.column).filter(usable).n_unique()
+    if split.column != "recording" and len(names) == values <= split.folds:
         yield from _combinations(data, [split.column], usable)
         return
     # Shuffled groups are dealt out in order of label, which spreads each class over the folds.

@@ -11,7 +11,7 @@ from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.features.columns import feature_columns
 from shaftwise.models.labels import Labels
 from shaftwise.models.pipeline import Examples
-from shaftwise.studies.selection import Selection, comparable
+from shaftwise.studies.selection import Selection, matches_any
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,11 @@ class LabelledTable:
         self.frame = frame.filter(pl.col("label").is_not_null())
         self.labels = labels.completed(self.frame["label"].unique(maintain_order=True).to_list())
         self.classes = self.labels.classes
+        self.labels.require_several()
         self.feature_names = feature_columns(frame.schema)
         self.y = self.labels.targets(self.frame["label"].to_list())
         """Labels, or in a multi-label study a 0/1 matrix with a column for each class."""
+        self.is_ready_table = self.frame["start_s"].has_nulls()
         self._codes: dict[str, NDArray[np.int64]] = {}
 
     @cached_property
@@ -43,22 +45,18 @@ class LabelledTable:
 
     @cached_property
     def spans(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each window's start and end on one time line, where recordings lie far apart."""
-        starts = self.frame["start_s"].fill_null(0).to_numpy()
-        ends = self.frame["end_s"].fill_null(1).to_numpy()
-        offsets = self.groups * (ends.max() + 1)
+        """Each window's start and end on one time line, where different files lie far apart."""
+        if self.is_ready_table:  # Its rows have no times, and are taken not to overlap.
+            starts = np.arange(len(self.frame), dtype=np.float64)
+            return starts, starts + 1
+        starts, ends = self.frame["start_s"].to_numpy(), self.frame["end_s"].to_numpy()
+        offsets = linked(self.codes("file"), self.codes("fingerprint")) * (ends.max() + 1)
         return starts + offsets, ends + offsets
 
     @cached_property
     def groups(self) -> NDArray[np.int64]:
         """A number for each row's recording. Recordings that share a signal share the number."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        recordings, signals = self.codes("recording"), self.codes("fingerprint")
-        size = len(recordings)
-        links = coo_array((np.ones(size), (recordings, size + signals)), shape=(2 * size, 2 * size))
-        return connected_components(links, directed=False)[1][recordings].astype(np.int64)
+        return linked(self.codes("recording"), self.codes("fingerprint"))
 
     def column(self, name: str) -> pl.Series:
         if name not in self.frame.columns:
@@ -79,8 +77,8 @@ class LabelledTable:
         for alternative in selection:
             matches = np.ones_like(chosen)
             for name, values in alternative.items():
-                column, wanted = self.column(name), set(map(comparable, values))
-                present = [value for value in column.unique() if comparable(value) in wanted]
+                column = self.column(name)
+                present = [value for value in column.unique() if matches_any(value, values)]
                 matches &= column.is_in(present).fill_null(False).to_numpy()
             chosen |= matches
         return chosen
@@ -88,3 +86,13 @@ class LabelledTable:
     def examples(self, rows: NDArray[np.int64]) -> Examples:
         """These rows, their targets and their recordings: the arguments of ``Pipeline.fit``."""
         return self.frame[rows], self.y[rows], self.groups[rows]
+
+
+def linked(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A number for each row, shared by rows that are joined, however far, by either code."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = len(first)
+    links = coo_array((np.ones(size), (first, size + second)), shape=(2 * size, 2 * size))
+    return connected_components(links, directed=False)[1][first].astype(np.int64)

@@ -1,9 +1,10 @@
 """The plain baseline: scikit-learn's random forest, kept as arrays so that it can be saved."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, PositiveInt
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -34,10 +35,12 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         *,
-        n_estimators: int = 200,
+        n_estimators: PositiveInt = 200,
         extra_trees: bool = False,
-        max_features: Literal["sqrt", "log2"] | int | float = "sqrt",
-        min_samples_leaf: int = 1,
+        max_features: Literal["sqrt", "log2"]
+        | PositiveInt
+        | Annotated[float, Field(gt=0, le=1)] = "sqrt",
+        min_samples_leaf: PositiveInt = 1,
         class_weight: Literal["balanced"] | None = None,
         random_state: int | None = None,
         n_jobs: int | None = None,

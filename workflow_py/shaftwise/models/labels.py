@@ -37,6 +37,14 @@ class Labels(Settings):
         )
         return self.model_copy(update={"classes": [name for name in order if name in found]})
 
+    def require_several(self) -> None:
+        """Raise unless there is something to tell apart."""
+        if len(self.classes) < 2:
+            remedy = 'Remove "multi_label".' if self.multi_label else "Label more recordings."
+            raise ShaftwiseError(
+                f"a model needs two classes, and there is only {self.classes}. {remedy}"
+            )
+
     def membership(self, labels: list[str]) -> NDArray[np.bool_]:
         """A row for each label and a column for each class."""
         rows = {label: np.isin(self.classes, self.parts(label)) for label in set(labels)}

@@ -74,7 +74,7 @@ class ModelSpec(Settings):
 def _estimator(name: str, options: dict[str, Any]) -> Any:
     estimator = getattr(shaftwise, name)
     known = list(inspect.signature(estimator).parameters)
-    types = get_type_hints(estimator.__init__)
+    types = get_type_hints(estimator.__init__, include_extras=True)
     checked = {}
     for given, value in options.items():
         option = given.lower()

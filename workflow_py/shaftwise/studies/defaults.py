@@ -17,6 +17,9 @@ def with_defaults(study: Study, rows: list[SheetRow]) -> Study:
     """The study with its features, models, diagnosis and sample rate, as its rows allow."""
     labelled = [row for row in rows if row.label]
     learns = bool(study.table) or len({row.label for row in labelled}) > 1
+    spellings = {str(row.label).casefold(): row.label for row in labelled}
+    if study.healthy == "healthy" and (sound := spellings.get("healthy", spellings.get("normal"))):
+        study = study.model_copy(update={"healthy": sound})
     chosen: dict[str, Any] = study.model_dump()
     if study.models is None:
         chosen["models"] = _models(study, labelled) if learns else {}
@@ -41,7 +44,7 @@ def _features(study: Study, rows: list[SheetRow]) -> list[str]:
     sole_bearing = bool(machine and len(machine.bearings) == 1)
     located = all((row.rpm or row.tach) and (row.bearing or sole_bearing) for row in rows)
     faults = [name for row in rows for name in study.labels.parts(row.label or "")]
-    kinds = {name for name in faults if name.casefold() not in (study.healthy.casefold(), "normal")}
+    kinds = {name for name in faults if name.casefold() != study.healthy.casefold()}
     # Fault lines tell kinds of bearing fault apart, on any bearing, but not sizes of one kind.
     named = [found[0].lower() for name in kinds if (found := _BEARING_FAULT.search(name))]
     if located and len(set(named)) == len(kinds):

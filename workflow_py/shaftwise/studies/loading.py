@@ -9,7 +9,7 @@ from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.recordings.sheet_row import COLUMNS, SheetRow
 from shaftwise.settings import read_yaml
 from shaftwise.studies.bundle import built_in_studies
-from shaftwise.studies.selection import columns_of, comparable, selects
+from shaftwise.studies.selection import columns_of, comparable, require_present, selects
 from shaftwise.studies.sources import RecordingsSource
 from shaftwise.studies.splits import ListedSplit
 from shaftwise.studies.study import Study
@@ -74,27 +74,21 @@ def _anchored(study: Study, folder: Path) -> Study:
     return study.model_copy(update=changes)
 
 
-def sheet_columns(rows: list[SheetRow]) -> list[str]:
-    return list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row.conditions)]))
-
-
 def selected_rows(source: RecordingsSource) -> list[SheetRow]:
     """The rows of the sheet that the study uses, each with the label that the study gives it."""
     rows = read_sheet(source.sheet, defaults=source.defaults, check_files=not source.skip_bad)
-    known, label_column = sheet_columns(rows), sheet_column(source.label)
+    known = list(dict.fromkeys([*COLUMNS, *(name for row in rows for name in row.conditions)]))
+    label_column = sheet_column(source.label)
     for column in [label_column, *columns_of(source.select)]:
         if column not in known:
             raise ShaftwiseError(
                 f'{source.sheet} has no column "{column}". {suggestion(column, known)}'
             )
-    for column in columns_of(source.select):
-        present = {comparable(value): value for row in rows if (value := row.value(column))}
-        for value in (v for alternative in source.select for v in alternative.get(column, [])):
-            if comparable(value) not in present:
-                raise ShaftwiseError(
-                    f'"select" asks for the {column} "{value}", which no row of {source.sheet} '
-                    f"has. {suggestion(value, present.values())}"
-                )
+    try:
+        renames = [{label_column: list(source.rename)}]
+        require_present(source.select + renames, lambda column: {row.value(column) for row in rows})
+    except ShaftwiseError as error:
+        raise ShaftwiseError(f"{source.sheet}: {error}") from None
     if source.select and not (rows := [row for row in rows if selects(source.select, row.value)]):
         raise ShaftwiseError(f'No row of {source.sheet} matches all of "select". Loosen it.')
     renamed = {comparable(old): new for old, new in source.rename.items()}

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from shaftwise.settings import Settings
-from shaftwise.studies.selection import Selection
+from shaftwise.studies.selection import Column, Selection
 
 
 class RecordingsSource(Settings):
@@ -29,8 +29,8 @@ class TableSource(Settings):
     sha256: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
     features: str | list[str] | None = None
     label: str = "label"
-    conditions: dict[str, str] = Field(default_factory=dict)
-    rename: dict[str, dict[str, str]] = Field(default_factory=dict)
+    conditions: dict[Column, str] = Field(default_factory=dict)
+    rename: dict[Column, dict[str, str]] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

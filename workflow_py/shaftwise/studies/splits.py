@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from shaftwise.settings import Settings
+from shaftwise.studies.listed_folds import read_listed_folds
 from shaftwise.studies.selection import Column, Selection, columns_of
 
 MOST_SEEDS = 1000
@@ -18,7 +19,10 @@ class _Split(Settings):
 
     def columns(self) -> list[str]:
         """The columns that the split reads."""
-        return columns_of(self.exclude)
+        return [column for selection in self.selections() for column in columns_of(selection)]
+
+    def selections(self) -> list[Selection]:
+        return [self.exclude]
 
 
 class RandomSplit(_Split):
@@ -43,7 +47,10 @@ class FixedSplit(_Split):
     within: list[Column] = Field(default_factory=list)
 
     def columns(self) -> list[str]:
-        return [*super().columns(), *columns_of(self.train), *self.within]
+        return [*super().columns(), *self.within]
+
+    def selections(self) -> list[Selection]:
+        return [self.exclude, self.train]
 
 
 class GroupSplit(_Split):
@@ -67,6 +74,10 @@ class ListedSplit(_Split):
     def columns(self) -> list[str]:
         return [*super().columns(), self.column]
 
+    def selections(self) -> list[Selection]:
+        listed = read_listed_folds(self.folds).values()
+        return [self.exclude, [line for train, test in listed for line in train + test]]
+
 
 Split = Annotated[RandomSplit | FixedSplit | GroupSplit | ListedSplit, Field(discriminator="kind")]
 
@@ -83,4 +94,4 @@ def strictness(split: Split) -> int:
     column = held_out_column(split)
     if column is None:
         return int(isinstance(split, FixedSplit))
-    return {"recording": 2, "part": 4}.get(column, 3)
+    return {"file": 2, "recording": 2, "part": 4}.get(column, 3)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.evaluation.experiments.experiment import Experiment
 from shaftwise.recordings.sheet_row import SheetRow
-from shaftwise.studies.listed_folds import read_listed_folds
-from shaftwise.studies.loading import sheet_columns
-from shaftwise.studies.splits import ListedSplit
+from shaftwise.studies.selection import require_present
 from shaftwise.studies.study import Study
 
+_CARRIED = ("label", "part", "speed", "load", "level", "recording", "file", "channel", "bearing")
+"""The sheet's own columns that the feature table has too."""
 _MEASURED = {"window", "windows", "start_s", "end_s", "seconds", "fingerprint", "quality"}
 _MEASURED |= {"left_out", "read", "row", "sheet_row"}
 _PREDICTED = {"model", "split", "fold", "seed", "predicted"}
@@ -49,13 +50,18 @@ def study_problems(
     for name, experiment in experiments.items():
         with at(f"experiments.{name}"):
             _require(experiment.split, list(study.splits or {}), "split")
-    columns = ["recording", *sheet_columns(rows)]
+    columns = [*_CARRIED, *dict.fromkeys(name for row in rows for name in row.conditions)]
+
+    @cache
+    def values_in(column: str) -> set[str | None]:
+        return {row.value(column) or (row.file if column == "recording" else None) for row in rows}
+
     for name, split in (study.splits or {}).items():
         with at(f"splits.{name}"):
             for column in split.columns() if rows else []:
                 _require(column, columns, "column")
-            if isinstance(split, ListedSplit):
-                read_listed_folds(split.folds)
+            for selection in split.selections() if rows else []:
+                require_present(selection, values_in)
     with at("recordings" if rows else "table"):
         own = {*columns, *(study.table.conditions if study.table else [])}
         for name in sorted(own & _MEASURED | set(study.reports.conditions) & _PREDICTED):
@@ -65,12 +71,13 @@ def study_problems(
             _require(column, columns, "column")
         if study.reports.notebook and not study.reports.notebook.is_file():
             raise ShaftwiseError(f"there is no notebook {study.reports.notebook}. Check the path.")
+    with at("healthy"):
+        if study.healthy != "healthy" and values_in("label") - {None}:
+            require_present([{"label": [study.healthy]}], values_in)
     with at("classes"):
-        labels = list({row.label for row in rows if row.label})
-        if len(study.labels.completed(labels).classes) == 1 and study.multi_label:
-            raise ShaftwiseError('the labels name only one fault. Remove "multi_label".')
-        if rows and study.models and len(labels) < 2:
-            raise ShaftwiseError('a model needs two labels. Label the sheet, or remove "models".')
+        labels = study.labels.completed(list({row.label for row in rows if row.label}))
+        if rows and study.models:
+            labels.require_several()
     return found
 
 

@@ -1,4 +1,4 @@
-"""Handing a job its settings."""
+"""Handing each job its settings."""
 
 import hashlib
 from importlib.metadata import version
@@ -9,22 +9,35 @@ from pydantic_core import to_json
 
 from shaftwise.outputs import atomic
 
-_FOLDER = Path(".snakemake", "shaftwise")
 _VERSION = version("shaftwise")
 
 
-def job_file(*, watching: Any = None, **arguments: Any) -> str:
-    """The path of a JSON file with a step's arguments, named by the hash of its contents.
+class JobFiles:
+    """JSON files with the arguments of steps, each named by the hash of its contents.
 
-    As a rule's param, it reruns the job exactly when the arguments, the release or what it is
-    ``watching`` change, and it keeps users' text out of shell commands.
+    As a rule's input, such a file reruns the job exactly when its arguments, the release or what
+    it is ``watching`` change. It also keeps users' text out of shell commands.
     """
-    contents = to_json({"version": _VERSION, "watching": watching, "arguments": arguments})
-    path = _FOLDER / f"{hashlib.sha256(contents).hexdigest()[:24]}.json"
-    if not path.is_file():
-        with atomic(path) as draft:
-            draft.write_bytes(contents)
-    return str(path)
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._current: set[Path] = set()
+
+    def file(self, job: str, *, watching: Any = None, **arguments: Any) -> str:
+        contents = to_json({"version": _VERSION, "watching": watching, "arguments": arguments})
+        path = self.folder / job / f"{hashlib.sha256(contents).hexdigest()[:24]}.json"
+        if not path.is_file():
+            with atomic(path) as draft:
+                draft.write_bytes(contents)
+        self._current.add(path)
+        return str(path)
+
+    def forget_earlier(self) -> None:
+        """Delete these jobs' earlier files, so that going back to a setting counts as a change."""
+        for current in self._current:
+            for path in current.parent.iterdir():
+                if path.stem != current.stem:
+                    path.unlink(missing_ok=True)
 
 
 def stamp(path: Path | None) -> tuple[int, int, int] | None:

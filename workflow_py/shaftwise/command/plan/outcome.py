@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from shaftwise.command.plan.jobs import job_file
+from shaftwise.command.plan.jobs import JobFiles
 from shaftwise.errors import ShaftwiseError
 
 
@@ -13,9 +13,9 @@ def _reported(results: str) -> set[str]:
     return {p.parents[1].name for p in pages if (p.parents[1] / "provenance.json").is_file()}
 
 
-def index_job(results: str, planned: Iterable[str]) -> str:
+def index_job(jobs: JobFiles, results: str, planned: Iterable[str]) -> str:
     """The index lists this run's studies, and those that earlier runs left in the folder."""
-    return job_file(names=sorted({*planned, *_reported(results)}))
+    return jobs.file("index", names=sorted({*planned, *_reported(results)}))
 
 
 def announce(results: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from shaftwise.command.plan.checks import study_problems
-from shaftwise.command.plan.jobs import job_file, stamp
+from shaftwise.command.plan.jobs import JobFiles, stamp
 from shaftwise.errors import ShaftwiseError
 from shaftwise.evaluation.experiments.experiment import Experiments
 from shaftwise.features.recipe import Recipe
@@ -30,6 +30,7 @@ class StudyPlan:
 
     def __init__(self, path: Path, folder: Path, *, offline: bool, quick: bool) -> None:
         self.path, self.folder, self.offline, self.quick = path, folder, offline, quick
+        self.jobs = JobFiles(folder / "work" / "jobs")
         study = load_study(path, quick=quick)
         self.rows: list[SheetRow] = selected_rows(study.recordings) if study.recordings else []
         self.simulated = (
@@ -67,7 +68,7 @@ class StudyPlan:
         """Put each file in its batch's folder, and read the rows as any sheet's are read."""
         placed = {file: f"{name}/{file}" for name, files in self.batches.items() for file in files}
         self.sheet_rows = [row | {"file": placed[file]} for file, row in self.simulated.items()]
-        sheet = Path(job_file(rows=self.sheet_rows)).with_suffix(".csv")
+        sheet = Path(self.sheet_job()).with_suffix(".csv")
         if not sheet.is_file():
             write_sheet(sheet, self.sheet_rows)
         recordings = (self.folder / "recordings").resolve()
@@ -88,19 +89,27 @@ class StudyPlan:
         return list(found.values())
 
     def download_job(self, batch: str) -> str:
-        return job_file(files=self.downloads(batch), offline=self.offline)
+        return self.jobs.file(
+            f"download-{batch}", files=self.downloads(batch), offline=self.offline
+        )
 
     def simulate_job(self, batch: str) -> str:
         rows = [self.simulated[file] for file in self.batches[batch]]
-        return job_file(simulation=self.study.simulation, machine=self.study.machine, rows=rows)
+        return self.jobs.file(
+            f"simulate-{batch}",
+            simulation=self.study.simulation,
+            machine=self.study.machine,
+            rows=rows,
+        )
 
     def sheet_job(self) -> str:
-        return job_file(rows=self.sheet_rows)
+        return self.jobs.file("sheet", rows=self.sheet_rows)
 
     def extract_job(self, batch: str) -> str:
         rows = self.batch_rows(batch)
         stamps = [self.stamps.get(file) for file in self.batches[batch]]
-        return job_file(
+        return self.jobs.file(
+            f"extract-{batch}",
             rows=[row.model_dump(exclude=_NOT_SIGNAL) for row in rows],
             # A model can't use an unlabelled recording, which then need not suit its features.
             measured=[bool(row.label or not self.models) for row in rows],
@@ -112,15 +121,17 @@ class StudyPlan:
 
     def gather_job(self) -> str:
         sheet = self.study.recordings.sheet if self.study.recordings else self.path
-        return job_file(sheet=sheet, rows=self.rows, skip_bad=self._skip_bad, recipe=self.recipe)
+        return self.jobs.file(
+            "gather", sheet=sheet, rows=self.rows, skip_bad=self._skip_bad, recipe=self.recipe
+        )
 
     def verdicts_job(self) -> str:
-        return job_file(settings=self.study.diagnosis)
+        return self.jobs.file("verdicts", settings=self.study.diagnosis)
 
     def table_job(self) -> str:
         source = self.study.table
         local = Path(source.file) if source and source.file and not source.url else None
-        return job_file(source=source, offline=self.offline, watching=stamp(local))
+        return self.jobs.file("table", source=source, offline=self.offline, watching=stamp(local))
 
     def train_job(self, model: str) -> str:
         card: dict[str, Any] = {
@@ -132,11 +143,14 @@ class StudyPlan:
             values = {key: {getattr(row, key) for row in self.rows} for key in _WIRING}
             wiring = {key: found.pop() for key, found in values.items() if len(found) == 1}
             card |= {"recipe": self.recipe, "wiring": wiring}
-        return self._split_job(card=card, splits=self.study.splits, seeds=self.study.seeds)
+        return self._split_job(
+            f"train-{model}", card=card, splits=self.study.splits, seeds=self.study.seeds
+        )
 
     def experiment_job(self, name: str) -> str:
         experiment = self.experiments[name]
         return self._split_job(
+            f"experiment-{name}",
             chosen={"experiments": {name: experiment}},
             labels=self.study.labels,
             split=(self.study.splits or {})[experiment.split],
@@ -145,6 +159,7 @@ class StudyPlan:
 
     def score_job(self) -> str:
         return self._split_job(
+            "score",
             models=list(self.models),
             labels=self.study.labels,
             splits=self.study.splits,
@@ -153,15 +168,15 @@ class StudyPlan:
 
     def provenance_job(self) -> str:
         config = {"study": self.path, "offline": self.offline, "quick": self.quick}
-        return job_file(study=self.study, config=config)
+        return self.jobs.file("provenance", study=self.study, config=config)
 
     def report_job(self) -> str:
-        return job_file(watching=stamp(self.study.reports.notebook))
+        return self.jobs.file("report", watching=stamp(self.study.reports.notebook))
 
     @property
     def _skip_bad(self) -> bool:
         return bool(self.study.recordings and self.study.recordings.skip_bad)
 
-    def _split_job(self, **arguments: Any) -> str:
+    def _split_job(self, job: str, **arguments: Any) -> str:
         listed = [s for s in (self.study.splits or {}).values() if isinstance(s, ListedSplit)]
-        return job_file(watching=[stamp(split.folds) for split in listed], **arguments)
+        return self.jobs.file(job, watching=[stamp(split.folds) for split in listed], **arguments)

@@ -71,7 +71,8 @@ def _described(rows: list[SheetRow]) -> pl.DataFrame:
     """What the sheet says. A ``recording`` column of its own overrides the file as the group."""
     further = dict.fromkeys(name for row in rows for name in row.conditions if name != "recording")
     texts = {"recording": [row.value("recording") or row.file for row in rows]} | {
-        name: [row.value(name) for row in rows] for name in [*_KEY, *CONDITIONS, *further]
+        name: [row.value(name) for row in rows]
+        for name in [*_KEY, *CONDITIONS, "bearing", *further]
     }
     return pl.DataFrame(texts, dict.fromkeys(texts, pl.String)).with_columns(
         recorded_at=pl.Series([row.recorded_at for row in rows]),

@@ -1,5 +1,6 @@
 """The step by which a ready feature table enters the workflow."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -25,25 +26,44 @@ def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offli
         features, described = _iris()
     else:
         features, described = (_mat if path.suffix.lower() == ".mat" else _sheet)(path, source)
+    if not features.width:
+        raise ShaftwiseError(f"{path} has no column of features beside its label. Add them.")
     for column in features:
         if not column.dtype.is_numeric() or not column.is_finite().fill_null(False).all():
             raise ShaftwiseError(
                 f'{path}: the feature "{column.name}" has a cell that is empty or no number. '
                 'Correct it, or list the other columns under "features".'
             )
+        if source.features is None and _numbers_the_rows(column):
+            raise ShaftwiseError(
+                f'{path}: "{column.name}" numbers the rows, and a model could learn the labels from '
+                'their order. Remove it, or list the real features under "features".'
+            )
     rows = pl.DataFrame({"window": np.arange(len(features))})
-    texts = {name: _text(v, source.rename.get(name, {})) for name, v in described.items()}
+    renames = {
+        "label" if k == column_name(source.label) else k: v for k, v in source.rename.items()
+    }
+    for name in renames.keys() - described.keys():
+        raise ShaftwiseError(f'{path}: "rename" names "{name}". {suggestion(name, described)}')
+    texts = {name: _text(v, renames.get(name, {})) for name, v in described.items()}
     rows = rows.with_columns(
         **{"recording": pl.format("row {}", pl.col("window") + 1)}
         | dict.fromkeys(["channel", *CONDITIONS], pl.lit(None, pl.String))
         | dict.fromkeys(["start_s", "end_s"], pl.lit(None, pl.Float64))
-        | {"fingerprint": pl.col("window").cast(pl.String)}
+        | {"fingerprint": features.to_struct().rank("dense").cast(pl.String)}
         | texts
     )
     if rows["recording"].has_nulls():
         raise ShaftwiseError(f'{path}: some rows name no "recording". Fill them in.')
     features = features.cast(pl.Float64).rename(lambda name: f"table.{name}")
     write_table(outputs[0], rows.hstack(features))
+
+
+def _numbers_the_rows(column: pl.Series) -> bool:
+    """Whether it holds whole numbers that all differ, and either only rise or leave no gap."""
+    values = column.to_numpy()
+    distinct = len(values) > 5 and column.is_unique().all() and (values % 1 == 0).all()
+    return bool(distinct and (column.is_sorted() or np.ptp(values) == len(values) - 1))
 
 
 def _iris() -> Parts:
@@ -77,12 +97,17 @@ def _sheet(path: Path, source: TableSource) -> Parts:
 
     given = read_table(
         path, text=[source.label, *source.conditions.values(), "recording", *CONDITIONS]
-    ).rename(column_name)
+    )
+    # Names that differ only in letter case or signs, such as band+1 and band-1, stay as written.
+    folded = Counter(map(column_name, given.columns))
+
+    def spelt(name: str) -> str:
+        return column_name(name) if folded[column_name(name)] <= 1 else name
+
+    given = given.rename(spelt)
     own = {name: name for name in ["recording", *CONDITIONS] if name in given.columns}
-    named = own | {
-        k: column_name(v) for k, v in ({"label": source.label} | source.conditions).items()
-    }
-    features = [column_name(name) for name in as_list(source.features or [])]
+    named = own | {k: spelt(v) for k, v in ({"label": source.label} | source.conditions).items()}
+    features = [spelt(name) for name in as_list(source.features or [])]
     for name in [*named.values(), *features]:
         if name not in given.columns:
             raise ShaftwiseError(
