@@ -130,7 +130,9 @@ def _caps(
         present, before = _in_baseline(baseline, found, suspect.pattern)
         known = present & (combs.depths < GROWTH * before)
         crowded &= combs.depths < 2 * GROWTH * before
-    deep_enough = THRESHOLD * (combs.depths / np.where(found.whitened, *depths)) ** 2
+    # A band still crowded after whitening is ruled by the skirts of loud tones, which beat too.
+    needed = np.where(found.whitened, depths[0] * np.sqrt(np.maximum(crowding / 2, 1)), depths[1])
+    deep_enough = THRESHOLD * (combs.depths / needed) ** 2
     second, first = np.sort(combs.powers)[:, -2:].T
     return {
         IN_BASELINE: np.where(known, 0, np.inf),

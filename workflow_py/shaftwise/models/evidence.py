@@ -37,6 +37,11 @@ class EvidenceClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, *, sharpness: float = 10.0) -> None:
         self.sharpness = sharpness
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         from scipy.stats import rankdata
 

@@ -134,7 +134,7 @@ def spectral_coherence(
 def _normalise(
     magnitudes: NDArray[np.float32], density: NDArray, shifts: NDArray, scale: NDArray
 ) -> None:
-    """Multiplies by ``scale`` / sqrt(S(f) S(f - α)), linear in α between whole ``shifts`` of bins."""
+    """Multiplies by ``scale`` / sqrt(S(f) S(f - α)), linear between whole ``shifts`` of bins."""
     inverse, bins = (density + 1e-12 * density.max()) ** -0.5, np.arange(len(density))
     for whole_bins in range(int(shifts[-1]) + 1):
         columns = slice(*np.searchsorted(shifts, [whole_bins, whole_bins + 1]))
