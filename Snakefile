@@ -9,7 +9,7 @@ from snakemake.utils import min_version
 
 from shaftwise import ShaftwiseError
 from shaftwise.command.plan import resources as needs
-from shaftwise.command.plan.claims import claim
+from shaftwise.command.plan.claims import lock
 from shaftwise.command.plan.config import plan_studies
 from shaftwise.command.plan.jobs import JobFiles
 from shaftwise.command.plan.outcome import announce, explain_failure, index_job
@@ -22,7 +22,7 @@ configfile: str(Path(workflow.basedir) / "config" / "config.yaml")
 
 try:
     settings, plans = plan_studies(config)
-except ShaftwiseError as error:
+except (ShaftwiseError, OSError) as error:
     sys.exit(f"Error: {error}")
 
 STARTED = time.time()
@@ -60,7 +60,7 @@ include: "rules/reports.smk"
 
 
 onstart:
-    claim(plan.folder for plan in plans.values())
+    lock(plan.folder for plan in plans.values())
     for jobs in [index_jobs, *(plan.jobs for plan in plans.values())]:
         jobs.forget_earlier()
 

@@ -78,4 +78,4 @@ class Workspace:
 
 def rules_in(printed):
     """The rule of each job that Snakemake ran or would run."""
-    return sorted(re.findall(r"(?:\n(?:local)?rule|\(Rule:) (\w+)[:)]", printed))
+    return sorted(re.findall(r"(?:\n *(?:local)?rule|\(Rule:) (\w+)[:)]", printed))

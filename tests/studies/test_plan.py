@@ -128,3 +128,31 @@ def test_the_defaults_follow_what_the_sheet_knows(space, labels, known, classifi
     study = plan()["pump"].study
     assert study.models["default"].steps == [{classifier: {}}]
     assert bool(study.diagnosis) == diagnosed
+
+
+@pytest.mark.parametrize("file", ["results/index.html", "results/pump/reports/inspection.pdf"])
+def test_a_users_own_files_among_the_results_are_not_overwritten(space, file):
+    space.write_study()
+    (space.folder / file).parent.mkdir(parents=True)
+    (space.folder / file).write_text("mine")
+    with pytest.raises(ShaftwiseError, match="results=FOLDER"):
+        plan()
+
+
+def test_another_study_of_the_same_name_does_not_replace_the_firsts_results(space):
+    (space.folder / "other").mkdir()
+    for own in (space, Workspace(space.folder / "other")):
+        own.write_study()
+    plan()
+    (space.folder / "results" / "pump" / "logs").mkdir()
+    with pytest.raises(ShaftwiseError, match="holds the results of"):
+        plan(studies=["other/pump.yaml"])
+
+
+def test_a_label_that_yaml_could_take_for_false_stays_text_and_reaches_the_reference(space):
+    space.write_study(
+        labels=("no", "yes"), models={"a": {"steps": ["HealthyReference", "LMClassifier"]}}
+    )
+    with (space.folder / "pump.yaml").open("a") as study:
+        study.write("healthy: no\n")
+    assert plan()["pump"].models["a"].steps[0] == {"HealthyReference": {"healthy": "no"}}

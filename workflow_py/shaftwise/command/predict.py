@@ -31,6 +31,7 @@ def predict(
     from shaftwise.models.saved import SavedModel
 
     saved = SavedModel.load(model)
+    applying.recipe_of(saved.card)
     options = {"channel": channel, "rate_hz": rate, "rpm": rpm, "tach": tach}
     rows = inputs.rows_of(
         files, saved.card.wiring | {k: v for k, v in options.items() if v is not None}

@@ -8,7 +8,9 @@ import numpy as np
 import polars as pl
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.saved import SavedModel
+from shaftwise.features.recipe import Recipe
+from shaftwise.features.windows import Window
+from shaftwise.models.saved import Card, SavedModel
 from shaftwise.recordings.recording import Recording
 from shaftwise.recordings.units import usual_unit
 
@@ -41,18 +43,16 @@ def predict(model: SavedModel | str | os.PathLike[str], recording: Recording) ->
     if not isinstance(model, SavedModel):
         model = SavedModel.load(model)
     card = model.card
-    if card.recipe is None:
-        raise ShaftwiseError(
-            "This model was trained on a ready feature table, so it can't read recordings. "
-            "In Python, give SavedModel.load(folder).pipeline.predict such a table."
-        )
+    recipe = recipe_of(card)
     if card.unit and recording.unit and usual_unit(card.unit) != usual_unit(recording.unit):
         raise ShaftwiseError(
             f"{recording.name} is in {recording.unit}, and the model was trained on {card.unit}. "
             f"Export it in {card.unit}."
         )
     try:
-        rows = pl.DataFrame(card.recipe.measure(card.recipe.cut(recording)))
+        if recipe.window == Window() and card.seconds:
+            recipe = recipe.model_copy(update={"window": _as_in_training(recording, *card.seconds)})
+        rows = pl.DataFrame(recipe.measure(recipe.cut(recording)))
         if missing := [name for name in model.pipeline.columns if name not in rows.columns]:
             raise ShaftwiseError(
                 f"it gives no {missing[0]}. Describe it as the training rows were."
@@ -72,3 +72,23 @@ def predict(model: SavedModel | str | os.PathLike[str], recording: Recording) ->
         windows=len(rows),
         simulated_training=card.simulated,
     )
+
+
+def recipe_of(card: Card) -> Recipe:
+    if card.recipe is None:
+        raise ShaftwiseError(
+            "This model was trained on a ready feature table, so it can't read recordings. "
+            "In Python, give SavedModel.load(folder).pipeline.predict such a table."
+        )
+    return card.recipe
+
+
+def _as_in_training(recording: Recording, shortest: float, longest: float) -> Window:
+    """The window for a model that learned from whole recordings. Many features depend on length."""
+    seconds = len(recording.samples) / recording.rate
+    if seconds < shortest / 2:
+        raise ShaftwiseError(
+            f"it lasts {seconds:.3g} s, and the model learned from whole recordings of "
+            f"{shortest:.3g} s or more. Record longer, or give the study a window and run it again."
+        )
+    return Window(seconds=longest) if seconds > 2 * longest else Window()

@@ -46,7 +46,7 @@ def _single_parts(data: LabelledTable) -> Iterator[str]:
     single = [
         name
         for name, members in zip(data.classes, data.membership.T, strict=True)
-        if parts.filter(members).n_unique() == 1
+        if parts.filter(members).drop_nulls().n_unique() == 1
     ]
     if single:
         which = "every class" if single == data.classes else _listed(single)
@@ -58,7 +58,7 @@ def _single_parts(data: LabelledTable) -> Iterator[str]:
 
 def _untested(data: LabelledTable, predictions: pl.DataFrame, splits: list[str]) -> Iterator[str]:
     if not splits:
-        yield "There are no scores: that takes two or more recordings of a class."
+        yield "There are no scores: they take a split, and two or more recordings of a class."
     for split in splits:
         windows = predictions.filter(split=split)["window"].unique()
         tested = data.membership[data.frame["window"].is_in(windows.implode()).to_numpy()].any(

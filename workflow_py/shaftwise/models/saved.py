@@ -37,6 +37,8 @@ class Card(Settings):
     wiring: dict[str, Any] = Field(default_factory=dict)
     """What every training row said of its channel, tach and bearing."""
     unit: str | None = None
+    seconds: tuple[float, float] | None = None
+    """The lengths of the shortest and the longest training window."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class SavedModel:
     @classmethod
     def load(cls, folder: str | os.PathLike[str]) -> Self:
         """Read a folder such as ``results/<study>/models/default``."""
-        folder = Path(folder)
+        folder = Path(folder).parent if Path(folder).name == "model.json" else Path(folder)
         if not (path := folder / "model.json").is_file():
             raise ShaftwiseError(
                 f"{folder} holds no model.json. Name a model's folder, such as "
@@ -84,7 +86,7 @@ class SavedModel:
             )
         try:
             document = json.loads(path.read_bytes())
-            if document["format"] != MODEL_FORMAT:
+            if document["format"] > MODEL_FORMAT:
                 raise ShaftwiseError(
                     f"{path} has format {document['format']}, and this release reads "
                     f"{MODEL_FORMAT}. Upgrade Shaftwise."

@@ -29,6 +29,11 @@ class ModelSpec(Settings):
     features: list[str] = Field(default_factory=lambda: ["*"], min_length=1)
     steps: list[dict[str, dict[str, Any]]] = Field(min_length=1)
 
+    @field_validator("features", mode="before")
+    @classmethod
+    def _one_pattern(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
     @field_validator("steps", mode="before")
     @classmethod
     def _named_steps(cls, given: Any) -> Any:

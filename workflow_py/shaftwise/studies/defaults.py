@@ -23,6 +23,10 @@ def with_defaults(study: Study, rows: list[SheetRow]) -> Study:
     chosen: dict[str, Any] = study.model_dump()
     if study.models is None:
         chosen["models"] = _models(study, labelled) if learns else {}
+    for model in chosen["models"].values():
+        for step in model["steps"]:
+            if isinstance(step, dict) and "HealthyReference" in step:
+                step["HealthyReference"].setdefault("healthy", study.healthy)
     if rows and chosen["models"] and not study.features:
         chosen["features"] = _features(study, labelled)
     if study.recordings and not study.models and not study.diagnosis:

@@ -90,7 +90,7 @@ class Study(Settings):
     @field_validator("format")
     @classmethod
     def _readable(cls, version: int) -> int:
-        if version != STUDY_FORMAT:
+        if version > STUDY_FORMAT:
             raise ValueError(f"this release reads format {STUDY_FORMAT}. Upgrade Shaftwise.")
         return version
 

@@ -40,7 +40,9 @@ def study_problems(
     sets = ["table"] if study.table else list(study.features)
     for name, spec in (study.models or {}).items():
         with at(f"models.{name}"):
-            spec.build()
+            classifier = spec.build()[-1]
+            if study.multi_label and not classifier.__sklearn_tags__().classifier_tags.multi_label:
+                raise ShaftwiseError("this classifier takes one label a row. Use LMClassifier.")
             for pattern in spec.features:
                 if "*" not in (wanted := pattern.split(".")[0]) and wanted not in sets:
                     raise ShaftwiseError(

@@ -9,8 +9,16 @@ from shaftwise.errors import ShaftwiseError
 
 
 def _reported(results: str) -> set[str]:
-    pages = Path(results).glob("*/reports/index.html")
-    return {p.parents[1].name for p in pages if (p.parents[1] / "provenance.json").is_file()}
+    """The studies whose report is no older than their settings."""
+    found = set()
+    for page in Path(results).glob("*/reports/index.html"):
+        folder = page.parents[1]
+        changes = [job.stat().st_mtime for job in folder.glob("work/jobs/*/*.json")]
+        if (folder / "provenance.json").is_file() and page.stat().st_mtime >= max(
+            changes, default=0
+        ):
+            found.add(folder.name)
+    return found
 
 
 def index_job(jobs: JobFiles, results: str, planned: Iterable[str]) -> str:
@@ -25,6 +33,7 @@ def announce(results: str) -> None:
 
 def explain_failure(results: str, *, since: float) -> None:
     """Index the studies that did finish, and end on the errors that this run's jobs logged."""
+    Path(results, "index.html").unlink(missing_ok=True)
     if finished := sorted(_reported(results)):
         from shaftwise.reports.rendering import render_index
 

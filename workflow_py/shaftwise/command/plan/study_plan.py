@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from shaftwise.command.plan.checks import study_problems
+from shaftwise.command.plan.claims import own_folder
 from shaftwise.command.plan.jobs import JobFiles, stamp
 from shaftwise.errors import ShaftwiseError
 from shaftwise.evaluation.experiments.experiment import Experiments
@@ -32,6 +33,7 @@ class StudyPlan:
         self.path, self.folder, self.offline, self.quick = path, folder, offline, quick
         self.jobs = JobFiles(folder / "work" / "jobs")
         study = load_study(path, quick=quick)
+        own_folder(folder, path)
         self.rows: list[SheetRow] = selected_rows(study.recordings) if study.recordings else []
         self.simulated = (
             {row["file"]: row for row in study.simulation.rows()} if study.simulation else {}

@@ -40,8 +40,15 @@ def train(
     card = card.model_copy(update={"labels": data.labels})
     if card.recipe:
         used = read_table(inputs[1]).filter(pl.col("left_out").is_null()).drop_nulls("label")
+        lengths = data.frame["end_s"] - data.frame["start_s"]
         recipe = card.recipe.narrowed(pipeline.columns, rate_hz=used["rate_hz"][0])
-        card = card.model_copy(update={"recipe": recipe, "unit": used["unit"].max()})
+        card = card.model_copy(
+            update={
+                "recipe": recipe,
+                "unit": used["unit"].max(),
+                "seconds": (lengths.min(), lengths.max()),
+            }
+        )
     pipeline.fit(*data.examples(np.arange(len(data.frame))))
     values = data.frame[pipeline.columns].to_numpy()
     novelty = Novelty.fit(values, data.codes("label"), data.groups)
@@ -81,7 +88,6 @@ def score(
     features, *recordings = map(read_table, inputs[len(models) :])
     data = LabelledTable(features, labels)
     splits = usable_splits(data, splits)
-    conditions = [name for name in conditions if name in features.columns]
     predictions = scores = summary = pl.DataFrame()
     if splits:
         held_out = pl.concat(
@@ -89,7 +95,9 @@ def score(
             for model, path in zip(models, inputs, strict=False)
         )
         shown = dict.fromkeys(["window", "recording", "channel", *CONDITIONS, *conditions])
-        predictions = held_out.join(data.frame[list(shown)], "window", maintain_order="left")
+        predictions = held_out.join(
+            pl.DataFrame([data.column(name) for name in shown]), "window", maintain_order="left"
+        )
         scores, summary = score_tables(data, predictions, splits, conditions)
     notes = audit(data, recordings[0] if recordings else pl.DataFrame(), predictions, list(splits))
     findings = pl.DataFrame({"note": notes}, {"note": pl.String})

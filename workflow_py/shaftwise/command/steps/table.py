@@ -28,6 +28,7 @@ def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offli
         features, described = (_mat if path.suffix.lower() == ".mat" else _sheet)(path, source)
     if not features.width:
         raise ShaftwiseError(f"{path} has no column of features beside its label. Add them.")
+    features = features.cast({pl.Boolean: pl.Float64})
     for column in features:
         if not column.dtype.is_numeric() or not column.is_finite().fill_null(False).all():
             raise ShaftwiseError(
@@ -36,8 +37,8 @@ def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offli
             )
         if source.features is None and _numbers_the_rows(column):
             raise ShaftwiseError(
-                f'{path}: "{column.name}" numbers the rows, and a model could learn the labels from '
-                'their order. Remove it, or list the real features under "features".'
+                f'{path}: "{column.name}" numbers the rows, and their order may give the labels '
+                'away. Remove it, or list the real features under "features".'
             )
     rows = pl.DataFrame({"window": np.arange(len(features))})
     renames = {
