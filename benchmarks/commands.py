@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -39,13 +40,19 @@ def best_of(repeats: int, *arguments: str) -> tuple[float, float]:
     return min(found)
 
 
-def main() -> None:
+def write_recordings() -> None:
     rng = np.random.default_rng(0)
     lengths = {f"{number}.wav": 10 for number in range(4)} | {"hour.wav": 3600}
     for number, (name, seconds) in enumerate(lengths.items()):
         wavfile.write(
             name, RATE, rng.standard_normal(seconds * RATE, np.float32) * (1 + number % 2)
         )
+
+
+def main() -> None:
+    # In a process of its own, since a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_recordings).result()
     Path("sheet.csv").write_text("file,label\n0.wav,a\n1.wav,b\n2.wav,a\n3.wav,b\n")
     Path("noise.yaml").write_text(STUDY)
 

@@ -17,7 +17,9 @@ COMMAND = [sys.executable, "-m", "shaftwise", "run", "study.yaml", "--quiet", "a
 def timed(folder: str, *options: str) -> tuple[float, float]:
     """A run's seconds, and the most memory that any of its feature jobs held, in MB."""
     start, peak = time.perf_counter(), 0
-    with subprocess.Popen([*COMMAND, *options], cwd=folder, stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen(
+        [*COMMAND, *options], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as run:
         while run.poll() is None:
             time.sleep(0.1)
             try:

@@ -38,14 +38,15 @@ def main() -> int:
                 if options.match not in case.work:
                     continue
                 timing = measure(case, budget=options.seconds, clock=clock)
-                missed = timing.ratio < (case.step or 1)
+                ratio = timing.theirs and timing.theirs / timing.ours
+                missed = bool(ratio) and ratio < (case.step or 1)
                 short |= missed and case.step is not None
                 costs = [timing.ours, timing.theirs]
                 cells = [
                     case.work,
                     case.peer,
                     *(f"{cost:g}" if case.cost else _duration(cost) for cost in costs),
-                    f"{timing.ratio:.2f}x" + (" (short)" if missed else ""),
+                    (f"{ratio:.2f}x" if ratio else "") + (" (short)" if missed else ""),
                     *(f"{target:g}x" if target else "" for target in [case.step, case.goal]),
                     f"{timing.peak_bytes / 1e6:.1f}",
                     case.note(timing.ours) if case.note else "",
@@ -54,7 +55,9 @@ def main() -> int:
     return int(short)
 
 
-def _duration(seconds: float) -> str:
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
 
 

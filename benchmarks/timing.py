@@ -14,10 +14,11 @@ class Case:
     """One piece of work, done by Shaftwise and by a peer."""
 
     work: str
-    peer: str
+    peer: str = "none"
     ours: Callable[[], Any]
-    theirs: Callable[[], Any]
-    agree: Callable[[Any, Any], None]
+    theirs: Callable[[], Any] | None = None
+    """None where no plain way does the same, so that only our time and memory are shown."""
+    agree: Callable[[Any, Any], None] | None = None
     """Given our result and the peer's, raises unless they agree."""
     step: float | None = None
     """The ratio that must be reached. Without one, a case is marked short if ours is slower."""
@@ -32,12 +33,8 @@ class Case:
 @dataclass(frozen=True)
 class Timing:
     ours: float
-    theirs: float
+    theirs: float | None
     peak_bytes: int
-
-    @property
-    def ratio(self) -> float:
-        return self.theirs / self.ours
 
 
 def _seconds(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, Any]:
@@ -53,6 +50,8 @@ def measure(case: Case, *, budget: float, clock: Callable[[], float]) -> Timing:
         result = case.ours()
         peak_bytes = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
+        if case.theirs is None:
+            return Timing(min(_seconds(case.ours, clock)[0] for _ in range(2)), None, peak_bytes)
         theirs, expected = _seconds(case.theirs, clock)
         case.agree(result, expected)
         if case.cost:

@@ -14,7 +14,7 @@ rule train:
         model=directory(f"{STUDY}/models/{{model}}"),
     log:
         f"{STUDY}/logs/train-{{model}}.log",
-    threads: needs.training_threads
+    threads: needs.training_threads(plans)
     group:
         "learn"
     resources:
@@ -31,7 +31,7 @@ rule experiment:
         directory(f"{STUDY}/experiments/{{experiment}}"),
     log:
         f"{STUDY}/logs/experiment-{{experiment}}.log",
-    threads: needs.training_threads
+    threads: needs.training_threads(plans)
     priority: 1  # The longest jobs start first.
     resources:
         **needs.of_training(),

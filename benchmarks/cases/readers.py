@@ -15,6 +15,7 @@ from scipy.io import loadmat, savemat, wavfile
 from timing import Case
 
 import shaftwise as sw
+from shaftwise.recordings.feature_table import read_table
 from shaftwise.recordings.quality import quality_problems
 from shaftwise.recordings.sheet import SheetRow, read_sheet, write_sheet
 
@@ -129,6 +130,16 @@ def _table_cases(folder: Path) -> Iterator[Case]:
         assert all(row.path.is_file() for row in listed)
         return listed
 
+    table = folder / "table.csv"
+    values = pl.DataFrame(np.random.default_rng(0).normal(size=(20_000, 50)))
+    values.with_columns(label=pl.lit("worn")).write_csv(table)
+    yield Case(
+        work="Read and check a feature table, 20,000 x 50",
+        peer="Polars, on a clean table",
+        ours=lambda: read_table(table, text=["label"]),
+        theirs=lambda: pl.read_csv(table),
+        agree=lambda ours, theirs: _same(ours["column_7"], theirs["column_7"]),
+    )
     yield Case(
         work="Read and check a sheet, 5,000 rows",
         peer="csv and pydantic, on a clean sheet",

@@ -8,7 +8,8 @@ credit: >-
 notes:
   - >-
     The table doesn't say which recording a row came from. The paper's random split therefore puts
-    neighbouring windows on both sides; only the load split tests unseen recordings.
+    neighbouring windows on both sides; only the load split tests unseen recordings. Intervals are
+    over rows, and so too narrow.
   - Each class is one physical gear, so a model may be recognising that gear and its fitting.
   - >-
     The default model is told the load of its training rows, but not of its test rows. The other

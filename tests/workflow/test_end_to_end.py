@@ -71,6 +71,7 @@ def test_a_deleted_model_is_made_again(finished, model):
 def test_the_same_seed_gives_the_same_scores(finished, tmp_path):
     again = Workspace(tmp_path)
     again.write_study(**NAMES, reports=REPORTS)
+    assert rules_in(again.run("--dry-run")).count("train") == 2
     again.run("--until", "score")
     assert again.table("predictions").equals(finished.table("predictions"))
     assert again.table("scores").equals(finished.table("scores"))

@@ -43,6 +43,6 @@ def of_training() -> Needs:
     return _needs(lambda _, i: 2500 + 100 * i.size_mb, lambda _, i: 60 + 10 * i.size_mb)
 
 
-def training_threads(wildcards: Any, input: Any) -> int:
-    """Small tables train best side by side, one to a core."""
-    return 1 if input.size_mb < 20 else 4
+def training_threads(plans: Mapping[str, StudyPlan]) -> Callable[[Any], int]:
+    """Small studies train best side by side, one model to a core."""
+    return lambda wildcards: 4 if plans[wildcards.study].is_large else 1

@@ -132,8 +132,9 @@ class StudyPlan:
 
     def table_job(self) -> str:
         source = self.study.table
-        local = Path(source.file) if source and source.file and not source.url else None
-        return self.jobs.file("table", source=source, offline=self.offline, watching=stamp(local))
+        return self.jobs.file(
+            "table", source=source, offline=self.offline, watching=self._table_stamp
+        )
 
     def train_job(self, model: str) -> str:
         card: dict[str, Any] = {
@@ -174,6 +175,16 @@ class StudyPlan:
 
     def report_job(self) -> str:
         return self.jobs.file("report", watching=stamp(self.study.reports.notebook))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a ready table is over 50 MB, or the recordings over 5 GB."""
+        return (self._table_stamp or [0])[0] > 50e6 or sum(self.sizes.values()) > 5e9
+
+    @property
+    def _table_stamp(self) -> tuple[int, int, int] | None:
+        source = self.study.table
+        return stamp(Path(source.file)) if source and source.file and not source.url else None
 
     @property
     def _skip_bad(self) -> bool:
