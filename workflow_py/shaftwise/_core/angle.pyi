@@ -3,6 +3,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["edges", "even_moments", "repair", "spline_at", "spline_slopes", "sum_turns"]
+
 def spline_slopes(times: NDArray[np.float64]) -> NDArray[np.float64]: ...
 def spline_at(
     times: NDArray[np.float64], slopes: NDArray[np.float64], pulses: NDArray[np.float64]

@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["morlet_entropy", "morlet_transform", "morlet_transients", "window_statistics"]
+
 def window_statistics(
     x: NDArray[np.floating], bounds: NDArray[np.int64], rate: float, threads: int
 ) -> NDArray[np.float64]: ...
