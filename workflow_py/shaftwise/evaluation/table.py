@@ -35,8 +35,12 @@ class LabelledTable:
         self.feature_names = feature_columns(frame.schema)
         self.y = self.labels.targets(self.frame["label"].to_list())
         """Labels, or in a multi-label study a 0/1 matrix with a column for each class."""
-        self.is_ready_table = self.frame["start_s"].has_nulls()
         self._codes: dict[str, NDArray[np.int64]] = {}
+
+    @property
+    def is_ready_table(self) -> bool:
+        """Whether the rows came as a table, and so have no times."""
+        return self.frame["start_s"].has_nulls()
 
     @cached_property
     def membership(self) -> NDArray[np.bool_]:
@@ -46,7 +50,7 @@ class LabelledTable:
     @cached_property
     def spans(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each window's start and end on one time line, where different files lie far apart."""
-        if self.is_ready_table:  # Its rows have no times, and are taken not to overlap.
+        if self.is_ready_table:  # Its rows are taken not to overlap.
             starts = np.arange(len(self.frame), dtype=np.float64)
             return starts, starts + 1
         starts, ends = self.frame["start_s"].to_numpy(), self.frame["end_s"].to_numpy()
