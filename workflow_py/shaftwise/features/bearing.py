@@ -63,7 +63,7 @@ def bearing_under_sensor(windows: Windows) -> tuple[dict[str, float], float, flo
     if name is None or windows.rpm is None:
         raise ShaftwiseError(
             'bearing features need the speed and the bearing. Fill in "rpm" and "bearing" in the '
-            "sheet, or under the study's defaults."
+            "sheet or under the study's defaults, or give a command --rpm."
         )
     mounted = machine.bearing(name)
     return mounted.type.orders, machine.shaft_orders[mounted.shaft], windows.rpm / 60
