@@ -41,7 +41,7 @@ def fetch(file: str, *, url: str, sha256: str, offline: bool) -> Path:
     try:
         for copy in (target, mirrored):
             if copy and copy.is_file():
-                if _sha256(copy) != sha256.lower():
+                if file_sha256(copy) != sha256.lower():
                     failures.append(f"{copy}: its SHA-256 is not the one in the sheet")
                     continue
                 if copy != target:
@@ -97,7 +97,7 @@ def _in_mirror_folder(file: str) -> Path | None:
     return Path(mirror).expanduser() / file if mirror and not mirror.startswith(_WEB) else None
 
 
-def _sha256(path: Path) -> str:
+def file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 

@@ -1,6 +1,6 @@
 """The step that reads a batch of recordings, one at a time, and measures them."""
 
-import hashlib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from shaftwise.diagnosis.table import ROW
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.columns import write_table
 from shaftwise.features.recipe import Recipe
-from shaftwise.recordings.download import locate
+from shaftwise.recordings.download import file_sha256, locate
 from shaftwise.recordings.loading import load_recording
 from shaftwise.recordings.quality import fingerprint, quality_problems
 from shaftwise.recordings.sheet_row import SheetRow
@@ -39,13 +39,13 @@ def extract(
     can report those of all batches at once.
     """
     tables, all_facts, diagnoses = [], [], []
+    hash_once = cache(file_sha256)  # A file has a row for each of its channels.
     for row, wanted in zip(rows, measured, strict=True):
         path = locate(row, offline=offline)
         facts: dict[str, Any] = {"file": row.file, "channel": row.channel}
         try:
             recording = load_recording(row, path)
-            with path.open("rb") as file:
-                facts["sha256"] = row.sha256 or hashlib.file_digest(file, "sha256").hexdigest()
+            facts["sha256"] = row.sha256 or hash_once(path)
             facts |= {
                 "rate_hz": recording.rate,
                 "seconds": len(recording.samples) / recording.rate,

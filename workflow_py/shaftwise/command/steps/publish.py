@@ -1,6 +1,5 @@
 """Steps that record how a study was run, and render its pages."""
 
-import hashlib
 import json
 import platform
 from importlib.metadata import version
@@ -9,6 +8,7 @@ from typing import Any
 
 from shaftwise.features.columns import TABLE_FORMAT, read_table
 from shaftwise.outputs import write_text
+from shaftwise.recordings.download import file_sha256
 from shaftwise.studies.study import Study
 
 _PACKAGES = ("shaftwise", "numpy", "scipy", "polars", "scikit-learn", "torch", "snakemake")
@@ -22,7 +22,7 @@ def provenance(
     if "recordings" in tables:
         hashes = dict(read_table(tables["recordings"])["file", "sha256"].drop_nulls().rows())
     elif study.table and (file := study.table.file):
-        hashes[file] = study.table.sha256 or hashlib.sha256(Path(file).read_bytes()).hexdigest()
+        hashes[file] = study.table.sha256 or file_sha256(Path(file))
     resolved = study.model_dump(mode="json")
     seeds: dict[str, list[int]] = {}
     if "scores" in tables and len(scores := read_table(tables["scores"])):
