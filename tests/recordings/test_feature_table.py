@@ -3,14 +3,14 @@ import polars as pl
 import pytest
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.recordings.feature_table import read_table
+from shaftwise.recordings.feature_table import read_feature_table
 
 ROWS = [(1.5, 1200.0, "worn", "2"), (-0.125, 3.0, "healthy", "0.5")]
 CLEAN = "RMS,peak,Label,load\n1.5,1200,worn,2.0\n-0.125,3,healthy,0.5\n"
 
 
 def table(path):
-    return read_table(path, text=["label", "load"])
+    return read_feature_table(path, text=["label", "load"])
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,10 @@ def table(path):
         "\ufeffFeatures;;;\r\n"
         + CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
         CLEAN.replace("load\n", "load\ng,g,,[hp]\n\n"),
+        CLEAN.replace(",", " , ").replace("-", "−"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,\n,,,,,\n") + "Total,1203,,\n",
+        '"Two\nlines"\n' + ",RMS,peak,Label,load\n0,1.5,1200,worn,2.0\n1,-0.125,3,healthy,0.5\n",
     ],
 )
 def test_text_tables(tmp_path, text):
@@ -43,3 +47,35 @@ def test_a_cell_that_is_no_number_is_named(tmp_path, cell):
     (tmp_path / "t.csv").write_text(f"{CLEAN}{cell},1,worn,2\n")
     with pytest.raises(ShaftwiseError, match=f'row 4, RMS: "{cell}" is not a number'):
         table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b"1,2,worn,2,5", 'row 104: "5" is under no column name'),
+        (b"x,y", 'row 104, RMS: "x" is not a number'),
+        (b'1,2,"worn,2\n3,4,worn,2', "unclosed quote"),
+        (b'1,2,worn,"2\n3,4,worn,2"', "row 104: an unclosed quote"),
+        (b"1,2,#REF!,2", "row 104, Label: #REF! is a spreadsheet error"),
+        (b"1,2,worn,2\n" * 2000 + b"1,2,ab\xeem\xe9,2", "row 2104, Label: this is not UTF-8"),
+    ],
+    ids=range(6),
+)
+def test_a_late_row_is_checked_as_an_early_one_is(tmp_path, row, cause):
+    (tmp_path / "t.csv").write_bytes(CLEAN.encode() + b"1,2,worn,2\n" * 100 + row)
+    with pytest.raises(ShaftwiseError, match=cause):
+        table(tmp_path / "t.csv")
+
+
+def test_a_late_point_among_decimal_commas_groups_thousands(tmp_path):
+    (tmp_path / "t.csv").write_text("peak;label\n" + "0,5;worn\n" * 100 + "1.200;worn\n")
+    assert table(tmp_path / "t.csv")["peak"][-1] == 1200
+
+
+def test_labels_that_differ_in_case_or_spacing_are_one(tmp_path):
+    labels = ["inner race", "Inner_Race ", "inner race", " INNER  RACE"]
+    frame = pl.DataFrame({"rms": [1.0, 2.0, 3.0, 4.0], "label": labels})
+    frame.write_csv(tmp_path / "t.csv")
+    frame.write_parquet(tmp_path / "t.parquet")
+    for name in "t.csv", "t.parquet":
+        assert table(tmp_path / name)["label"].to_list() == ["inner race"] * 4

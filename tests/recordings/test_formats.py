@@ -76,11 +76,20 @@ def test_npy_channels_lie_along_the_longer_side(tmp_path, array):
     np.testing.assert_array_equal(recording.tach, Y)
 
 
+def test_samples_outlive_their_file(tmp_path):
+    path = tmp_path / "x.npy"
+    np.save(path, np.stack([X, Y]))
+    recording, channels = read(path, channel=1, rate=25_600), read_channels(path)
+    np.save(path, np.zeros((2, 300)))
+    check(recording)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(channels))[1].samples, Y)
+
+
 def test_npz_and_no_pickle(tmp_path):
     np.savez(tmp_path / "x.npz", x=X, fs=25_600)
     check(read(tmp_path / "x.npz"))
     np.save(tmp_path / "x.npy", np.array([X, None], dtype=object))
-    with pytest.raises(ShaftwiseError, match="pickle"):
+    with pytest.raises(ShaftwiseError, match="Python objects"):
         read(tmp_path / "x.npy", rate=1)
 
 
@@ -96,6 +105,14 @@ def test_parquet_with_moments(tmp_path):
     moments = np.datetime64("2024-03-05", "ns") + (TIME * 1e9).astype("m8[ns]")
     pl.DataFrame({"at": moments, "x [g]": X, "note": "a"}).write_parquet(tmp_path / "x[1].parquet")
     check(read(tmp_path / "x[1].parquet"), unit="g")
+
+
+def test_parquet_pulse_times_may_be_a_shorter_column(tmp_path):
+    pulses = [0.001, 0.004, 0.009, *[None] * 297]
+    pl.DataFrame({"x": X, "t": pulses}).write_parquet(tmp_path / "x.parquet")
+    recording = read(tmp_path / "x.parquet", rate=25_600, tach="t", tach_kind="pulse_times")
+    check(recording)
+    assert recording.tach.tolist() == pulses[:3]
 
 
 def test_tdms_properties(tmp_path):

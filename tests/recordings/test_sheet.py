@@ -51,6 +51,7 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t"),
     "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "title": "Pump test, March\n\n" + CLEAN,
+    "CR alone": CLEAN.replace("\n", "\r"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "blank rows": CLEAN.replace("\n", "\n,,,,,\n\n"),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
@@ -102,7 +103,7 @@ REFUSED = {
     "same file and channel as row 2": "file\na.csv\n./a.csv\n",
     "spreadsheet error": "file,label\na.csv,#REF!\n",
     "unclosed quote": 'file,label\na.csv,"worn\nb.csv,healthy\n',
-    "line 2.*UTF-8": "file,label\na.csv,abîmé\n".encode("cp1252"),
+    "after 'a.csv,ab'.*UTF-8": "file,label\na.csv,abîmé\n".encode("cp1252"),
     "needs a sha256": "file,url\nrig/a.mat,http://127.0.0.1/a\n",
     "no header row": "",
     "no rows": "file,rpm\n",
@@ -137,6 +138,28 @@ def test_letter_case_makes_no_new_class(read):
     assert [row.part for row in rows] == ["1.1", "1.10", "007"]
 
 
+def test_spacing_and_a_default_make_no_new_class(read):
+    labels = [
+        "inner race",
+        "inner race",
+        "Inner  Race",
+        "inner_race",
+        "InnerRace",
+        "inner-race",
+        "",
+    ]
+    parts = ["1 2", "12", "T-5", "T5", "1_2", "-5", "5"]
+    lines = (
+        f"{i}.csv,{label},{part}\n"
+        for i, (label, part) in enumerate(zip(labels, parts, strict=True))
+    )
+    rows = read(
+        "file,label,part\n" + "".join(lines), defaults={"label": "INNER RACE"}, check_files=False
+    )
+    assert {row.label for row in rows} == {"inner race"}
+    assert [row.part for row in rows] == parts
+
+
 def test_zones_are_brought_to_utc(read):
     rows = read(dated("2024-03-05T14:30+05:30", "25 March 2024 08:00 UTC+2"))
     assert [row.recorded_at for row in rows] == [
@@ -156,7 +179,7 @@ def test_written_text_comes_back_and_is_no_formula(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "written.csv"
     write_sheet(path, [{"file": text, "label": text, "rpm": 1.797}])
     [row] = read_sheet(path, check_files=False)
-    assert (row.file, row.label, row.rpm) == (text, text, 1.797)
+    assert (row.file, row.label, row.rpm) == (text, " ".join(text.split()), 1.797)
     _, cells = csv.reader(path.read_text("utf-8-sig").splitlines())
     assert cells[0][0] not in "=+-@"
 

@@ -70,7 +70,17 @@ def test_a_recording_reads_the_same_however_it_was_saved(saved, text):
 
 
 @pytest.mark.parametrize(
-    "header", ["", "E1\n", "Pump 3\nacc\ng\n", "Sample rate: 8 kHz\n", "Gain,10\n"]
+    "header",
+    [
+        "",
+        "E1\n",
+        "Bearing 6205\n",
+        "Firmware 1.2\n",
+        "10 g\n",
+        "Pump 3\nacc\ng\n",
+        "Sample rate: 8 kHz\n",
+        "Gain,10\n",
+    ],
 )
 @pytest.mark.parametrize("mark", ".,")
 def test_one_column(saved, header, mark):
@@ -86,9 +96,64 @@ def test_numbered_columns_are_no_sample(saved):
     assert read(saved("0,1\n" + "1.5,2.5\n" * 9), channel=1, rate=1).samples.tolist() == [2.5] * 9
 
 
-def test_a_lone_zero_above_an_offset_signal_is_its_header(saved):
-    body = "".join(f"{x}\n" for x in X + 9.81)
-    np.testing.assert_array_equal(read(saved("0\n" + body), rate=1).samples, X + 9.81)
+NOISE = np.random.default_rng(1).normal(size=200)
+
+
+def column(values, spelling="{}"):
+    return "".join(spelling.format(value) + "\n" for value in values)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        column(X + 9.81),
+        column(NOISE),
+        column(map(str, NOISE.astype("f4"))),
+        column(NOISE, "{:.4f}"),
+        column((2048 + 50 * NOISE).astype(int)),
+    ],
+    ids=range(5),
+)
+def test_the_zero_that_pandas_writes_above_a_column_is_no_sample(saved, body):
+    assert read(saved("0\n" + body), rate=1).samples.tolist() == list(map(float, body.split()))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [column(np.sin(np.arange(200)), "{:.15g}"), column((500 * NOISE).astype(int)), "0\n0.5\n1\n"],
+    ids=range(3),
+)
+def test_a_zero_that_is_written_as_the_samples_are_is_one(saved, body):
+    body = "0\n" + body.partition("\n")[2]
+    assert read(saved(body), rate=1).samples.tolist() == list(map(float, body.split()))
+
+
+def test_numbered_columns_of_whole_numbers_are_no_sample(saved):
+    counts = (500 * NOISE).astype(int)
+    indexed = ",0\n" + "".join(f"{i},{x}\n" for i, x in enumerate(counts))
+    three = "0,1,2\n" + "".join(f"{x},-5,{x}\n" for x in counts)
+    for text in indexed, three:
+        np.testing.assert_array_equal(read(saved(text), channel="0", rate=1).samples, counts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x\n\n" + column(X) + "\n\n",
+        "x\n" + column(X, "{}\n"),
+        "x\r\r\n" + column(X, "{}\r\r"),
+        "x,y\n" + column(X[:50], "{},1.5") + "\n" + column(X[50:], "{},1.5"),
+    ],
+    ids=range(4),
+)
+def test_blank_lines_that_can_be_no_lost_sample_are_skipped(saved, text):
+    np.testing.assert_array_equal(read(saved(text), channel="x", rate=1).samples, X)
+
+
+@pytest.mark.parametrize("signal", [X, X + 9.81, X - X.min(), X**3 - min(X**3)], ids=range(4))
+def test_a_waveform_beside_an_unnamed_time_is_no_spectrum(saved, signal):
+    text = "".join(f"{i / 8},{x}\n" for i, x in enumerate(signal))
+    assert len(read(saved(text), rate=8000).samples) == 200
 
 
 def test_names_with_spaces_stay_over_their_columns(saved):
@@ -128,6 +193,17 @@ REFUSED = {
     "line 52 has more than": with_line(50, "0.00625,1,5"),
     "unevenly sampled.*sample 50": with_line(50, ""),
     '"Total"': CLEAN + "Total,3.2\n",
+    "empty row on line 52": "x\n" + column(X[:50]) + "\n" + column(X[50:]),
+    "empty row on line 51": column(X[:50]) + '""\n' + column(X[50:]),
+    "empty row on line 101": column(X[:50], "{}\n") + "\n\n" + column(X[50:], "{}\n"),
+    "empty row on line 53": "x,note\n\n" + column(X[:50], "{},a") + ",\n" + column(X[50:], "{},a"),
+    '"about 708.8".* line 2': "x\nabout 708.8\n" + column(X),
+    '"peak 0.12345".* line 1': "peak 0.12345\n" + column(X),
+    '"0.12345 g".* line 2': "x\n0.12345 g\n" + column(X),
+    "sample or the header that pandas": "0\n" + column(X),
+    "looks like a spectrum": "".join(
+        f"{i * 2.5},{x}\n" for i, x in enumerate(np.abs(np.fft.rfft(X + np.sin(np.arange(200)))))
+    ),
     "is a spectrum": "Frequency (CPM),Amplitude\n" + BODY,
     "spectrum": "Frequency (Hz),Amplitude\n" + BODY,
     '2 channels: "a" and "b"': "t,a,b\n" + BODY.replace("\n", ",1.5\n"),

@@ -36,6 +36,7 @@ def init(
     """
     from shaftwise.command.study_template import study_text
     from shaftwise.outputs import write_text
+    from shaftwise.recordings.axes import own_name
     from shaftwise.recordings.folder import recordings_in
     from shaftwise.recordings.sheet import write_sheet
     from shaftwise.recordings.survey import survey
@@ -46,7 +47,11 @@ def init(
         if facts.error:
             notes.append(f"Left out: {facts.error}")
         for channel in facts.channels:
-            if channel.usable and len(facts.channels) > 1 and _TACH_NAME.search(_own_name(channel)):
+            if (
+                channel.usable
+                and len(facts.channels) > 1
+                and _TACH_NAME.search(own_name(channel.name))
+            ):
                 tachs.append(channel.name)
                 continue
             verdict = "Check" if channel.usable else "Left out"
@@ -94,10 +99,6 @@ def _check(folder: Path, *, rate: float | None, rpm: float | None, bearing: str 
         from shaftwise.machine import Bearing
 
         Bearing.named(bearing)
-
-
-def _own_name(channel: "ChannelFacts") -> str:
-    return re.split(r"[/.](?=\D)", channel.name)[-1]
 
 
 def _row(

@@ -1,6 +1,7 @@
 """Finding the time or frequency column among a file's columns, and what it says of the rest."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -20,12 +21,28 @@ _TIME_NAME = re.compile(
 _FREQUENCY_NAME = re.compile(
     r"(?:freq|frequency|frequencies|frequenz|频率)(_\w+)?|f|f_hz|hz|orders?"
 )
+_OWNER_END = re.compile(r"[./](?=\D)")
 _COUNTER_NAME = re.compile(r"(?:i|n|no|nr|idx|index|row|samples?|sample_\w+|unnamed_0)")
 # A bare "time" is in seconds only if that gives a rate that vibration is recorded at.
 SLOWEST_UNLABELLED_HZ = 200.0
 # A lost sample shifts all later times by a whole step; a clock's jitter is far less.
 JITTER_STEPS = 0.4
+# No offset lets a waveform stay above zero and rise to this many times its median.
+PEAK_OVER_MEDIAN = 5
+_UNNAMED_SPECTRUM = (
+    "looks like a spectrum: peaks above zero, beside a rising column. Export the waveform, or if "
+    'this is one, name the first column "time".'
+)
 _BLOCK = 1 << 16
+
+
+def own_name(name: str) -> str:
+    """A channel's name without the groups or structs that it lies in.
+
+    >>> own_name("Rig/Motor"), own_name("runs.3.x"), own_name("data.2")
+    ('Motor', 'x', 'data.2')
+    """
+    return _OWNER_END.split(name)[-1]
 
 
 def is_time_name(name: str) -> bool:
@@ -40,11 +57,17 @@ def with_axes(columns: list[Channel]) -> list[Channel]:
     An axis rules the columns of its own length: those after it, up to the next axis, and for the
     first one also those before it.
     """
-    axes = {i: axis for i, column in enumerate(columns) if (axis := _as_axis(column, i, columns))}
+    lengths = [len(column.stored) for column in columns]
+    shared = {length for length, count in Counter(lengths).items() if count > 1 and length > 1}
+    axes = {
+        i: axis
+        for i, length in enumerate(lengths)
+        if length in shared and (axis := _as_axis(i, columns))
+    }
     ruling = [i for i, axis in axes.items() if axis.rate or axis.refusal]
     judged = []
     for i, column in enumerate(columns):
-        fitting = [at for at in ruling if len(columns[at].samples) == len(column.samples)]
+        fitting = [at for at in ruling if len(axes[at].stored) == lengths[i]]
         if i in axes:
             column = replace(column, is_axis=True)
         elif fitting:
@@ -68,34 +91,48 @@ def _ruled(column: Channel, axis: Channel) -> Channel:
 
 
 def _last_part(name: str) -> str:
-    return column_name(re.split(r"[./](?=\D)", name)[-1])
+    return column_name(own_name(name))
 
 
-def _as_axis(column: Channel, place: int, columns: list[Channel]) -> Channel | None:
+def _as_axis(place: int, columns: list[Channel]) -> Channel | None:
     """The column with the rate or refusal that it implies for the others, if it is an axis."""
-    values, name = column.samples, _last_part(column.name)
-    if len(values) < 2 or sum(len(other.samples) == len(values) for other in columns[:50]) < 2:
-        return None
+    column = columns[place]
+    name, length = _last_part(column.name), len(column.stored)
     if is_time_name(column.name):
-        return _time_axis(column)
-    if not (_never_falls(values[:16]) and _never_falls(values[:_BLOCK]) and values[-1] > values[0]):
+        column = column.loaded()
+        return _time_axis(column) if len(column.stored) == length else None
+    counts, is_frequency = _COUNTER_NAME.fullmatch(name), _FREQUENCY_NAME.fullmatch(name)
+    if not ((place == 0 or counts or is_frequency) and _never_falls(column.stored[:16])):
         return None
-    unit = usual_unit(column.unit or "")
-    if _FREQUENCY_NAME.fullmatch(name) or (place == 0 and unit in {"hz", "khz"}):
+    column = column.loaded()
+    values, unit = column.samples, usual_unit(column.unit or "")
+    if not (len(values) == length and _never_falls(values[:_BLOCK]) and values[-1] > values[0]):
+        return None
+    beside = [c for i, c in enumerate(columns) if i != place and len(c.stored) == length]
+    if is_frequency or (place == 0 and unit in {"hz", "khz"}):
         # Beside a time column, it is the speed of a run-up.
-        timed = any(
-            is_time_name(other.name) and len(other.samples) == len(values) for other in columns
-        )
+        timed = any(is_time_name(other.name) for other in beside)
         return None if timed else replace(column, refusal=SPECTRUM)
     if place == 0 and unit in SECONDS:
         return _time_axis(column)
-    leads = place == 0 and len(values) >= 16
-    if not (leads or _COUNTER_NAME.fullmatch(name)):
+    if not (counts or length >= 16):
         return None
     # It may be a time, in a unit that the file doesn't name: it shows gaps, but no rate.
     axis = replace(_time_axis(column), rate=None)
-    unnamed = name.isdigit() or _COUNTER_NAME.fullmatch(name)
-    return axis if unnamed or not axis.refusal else None
+    if not name.isdigit():
+        return axis if counts or not axis.refusal else None
+    too_slow = (values[-1] - values[0]) / (length - 1) > 1 / SLOWEST_UNLABELLED_HZ
+    if too_slow and all(map(_holds_magnitudes, beside)):
+        return replace(axis, refusal=_UNNAMED_SPECTRUM)
+    return axis
+
+
+def _holds_magnitudes(column: Channel) -> bool:
+    """Whether it is never negative and has tall peaks. A vibration swings both ways."""
+    if not (column.stored[:64] >= 0).all():
+        return False
+    values = column.samples
+    return bool(values.min() >= 0 and values.max() > PEAK_OVER_MEDIAN * np.median(values) > 0)
 
 
 def _never_falls(values: NDArray[np.floating]) -> bool:

@@ -1,9 +1,11 @@
 """The channels that a file holds, and choosing one by name."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from shaftwise.recordings.spelling import column_name
 SPECTRUM = "is a spectrum, not a time record. Export the waveform."
 # Lets 66,667 stand for 200,000/3. It is a hundredth of a bearing's slip.
 RATE_TOLERANCE = 1e-4
+_BLOCK = 1 << 17
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,34 @@ class Rate:
         return cls(next(r for r in rounded if abs(r - hz) <= hz * tolerance), tolerance)
 
 
+class Stored(Protocol):
+    """Numbers of any type that are read by slicing: an array, or what stands for one in a file."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, part: slice, /) -> NDArray[Any]: ...
+
+
+@dataclass(frozen=True)
+class Deferred:
+    """Numbers that are read or converted only when they are wanted."""
+
+    length: int
+    read: Callable[[slice], NDArray[Any]]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, part: slice) -> NDArray[Any]:
+        return self.read(part)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Channel:
     """One series of numbers in a file."""
 
     name: str
-    samples: NDArray[np.floating]
+    stored: Stored
     rate: Rate | None = None
     unit: str | None = None
     started: datetime | None = None
@@ -56,24 +81,36 @@ class Channel:
     """It is the time, frequency or row number of the others, so never the one channel meant."""
 
     @property
+    def samples(self) -> NDArray[np.floating]:
+        """Contiguous native floats, as wide as the values need. Complex values give their size."""
+        values = self.stored[:]
+        if values.dtype.kind == "c":
+            values = np.abs(values)
+        # A view of a mapped file would change, or crash the program, if the file were saved again.
+        copy = isinstance(values, np.memmap) or None
+        return np.array(values, float_type(values.dtype), order="C", copy=copy)
+
+    def loaded(self) -> "Channel":
+        """The channel with its samples in memory, where asking for them again costs nothing."""
+        return replace(self, stored=self.samples)
+
+    @property
     def problem(self) -> str | None:
         """The refusal, or what else makes the samples unusable."""
         if self.refusal:
             return self.refusal
-        if not len(self.samples):
+        if not len(samples := self.samples):
             return "has no samples. Name another channel."
-        if (finite := np.isfinite(self.samples)).all():
-            return None
-        at = int(finite.argmin())
-        return f"has {self.samples[at]} at sample {at + 1}. Export an unbroken stretch."
+        for start in range(0, len(samples), _BLOCK):
+            if not (finite := np.isfinite(samples[start : start + _BLOCK])).all():
+                at = start + int(finite.argmin())
+                return f"has {samples[at]} at sample {at + 1}. Export an unbroken stretch."
+        return None
 
 
-def as_samples(values: NDArray[np.generic]) -> NDArray[np.floating]:
-    """Native floats, as wide as the values need. Complex values give their size."""
-    if values.dtype.kind == "c":
-        values = np.abs(values)
-    single = values.dtype.itemsize <= (4 if values.dtype.kind == "f" else 2)
-    return np.asarray(values, dtype=np.float32 if single else np.float64)
+def float_type(stored: np.dtype[Any]) -> type[np.floating]:
+    """The narrowest of float32 and float64 that holds every value of this type."""
+    return np.float32 if stored.itemsize <= (4 if stored.kind == "f" else 2) else np.float64
 
 
 def without_empty_end(values: NDArray[np.floating]) -> NDArray[np.floating]:

@@ -1,71 +1,142 @@
 """A user's table of ready features, from CSV, xlsx or Parquet."""
 
 from collections.abc import Collection
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.recordings.cells import listed, read_cells
+from shaftwise.recordings.cells import NOT_UTF8, Cells, is_total, listed, read_cells, row_problem
 from shaftwise.recordings.columns import category_parser, meanings
-from shaftwise.recordings.spelling import column_name, number, number_text, readings
+from shaftwise.recordings.delimited import (
+    SPARE,
+    Dialect,
+    as_numbers,
+    read_columns,
+    without_blank_rows,
+)
+from shaftwise.recordings.spelling import cell_text, column_name, is_numeral, number
 from shaftwise.recordings.units import is_unit
 
+_TELLING_ROWS = 30
+_TELLING_CELLS = 7
 
-def read_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
+Faults = dict[int, ValueError]
+"""What is wrong with a column's cells, by their places."""
+
+
+def read_feature_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
     """A table whose columns keep their names as written.
 
     The columns named in ``text``, in any letter case, are read as a sheet's labels and conditions
-    are; the header is the first row that names one of them. Any other column in which most cells
-    are numbers becomes Float64, and a cell in it that is no number is an error. The rest is text.
+    are; the header is the first row that names one of them. Any other column that starts mostly
+    with numbers becomes Float64, and a cell in it that is no number is an error. The rest is text.
     """
     wanted = {column_name(name) for name in text}
     if path.suffix.lower() == ".parquet":
         return _parquet(path, wanted)
-    table = read_cells(
+    top = read_cells(
         path,
         is_header=lambda cells: (
             sum(map(bool, cells)) > 1 and any(column_name(c) in wanted for c in cells)
         ),
         wanted=" or ".join(f'"{name}"' for name in text),
+        csv_rows=_TELLING_ROWS,
     )
-    rows = table.rows
-    if len(rows) > 1 and any(map(is_unit, rows[0][1])) and not any(map(readings, rows[0][1])):
-        rows = rows[1:]
+    first = top.rows[0][1]
+    if len(top.rows) > 1 and not any(map(is_numeral, first)) and any(map(is_unit, first)):
+        del top.rows[0]
+    numeric = [
+        bool(name) and column_name(name) not in wanted and _starts_with_numbers(cells)
+        for name, cells in zip(top.header, top.columns(), strict=True)
+    ]
+    rows, *given = _all_rows(path, top, numeric).get_columns()
     columns, problems = [], []
-    by_column = zip(*(cells for _, cells in rows), strict=True)
-    for name, cells in zip(table.header, by_column, strict=True):
-        numerals = [bool(readings(cell)) for cell in cells[:100] if cell]
-        if column_name(name) not in wanted and 2 * sum(numerals) > len(numerals):
-            column, faults = _numbers(pl.Series(name, cells), table.decimal_mark)
-        else:
-            meaning = meanings(cells, category_parser(column_name(name), table.decimal_mark))
-            values = [meaning[cell] for cell in cells]
-            faults = {i: value for i, value in enumerate(values) if isinstance(value, ValueError)}
-            column = pl.Series(name, [] if faults else values, pl.String)
-        columns.append(column)
-        problems += [f"{path}, row {rows[i][0]}, {name}: {fault}" for i, fault in faults.items()]
+    for name, is_numeric, cells in zip(top.header, numeric, given, strict=False):
+        if name:
+            column, faults = (_numbers if is_numeric else _categories)(
+                cells.alias(name), top.decimal_mark
+            )
+            columns.append(column)
+            problems += [f"{path}, row {rows[i]}, {name}: {fault}" for i, fault in faults.items()]
     if problems:
         raise ShaftwiseError(listed(problems))
     return pl.DataFrame(columns)
 
 
-def _numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, dict[int, ValueError]]:
+def _starts_with_numbers(cells: tuple[str, ...]) -> bool:
+    numerals = [is_numeral(cell) for cell in islice(filter(None, cells), _TELLING_CELLS)]
+    return 2 * sum(numerals) > len(numerals)
+
+
+def _all_rows(path: Path, top: Cells, numeric: list[bool]) -> pl.DataFrame:
+    """The number of each filled row, and then its cells."""
+    if top.separator is None:
+        columns = [pl.Series(cells).replace("", None) for cells in top.columns()]
+        return pl.DataFrame([pl.Series([row for row, _ in top.rows]), *columns])
+    first = top.rows[0][0]
+    # Polars takes any point for a decimal mark, but here one may group thousands.
+    if top.decimal_mark != "." and b"." in path.read_bytes():
+        numeric = [False] * len(numeric)
+    dialect = Dialect(
+        separator=top.separator,
+        decimal_mark=top.decimal_mark,
+        lines_above=first - 1 + top.breaks_in_header,
+        line_end=top.line_end,
+        quoted=True,
+    )
+    try:
+        table = without_blank_rows(read_columns(path, dialect, numeric), first=first)
+    except pl.exceptions.PolarsError:
+        raise ShaftwiseError(
+            f'{path} has a stray or unclosed quote (") in a cell. Remove or close it.'
+        ) from None
+    if is_total(list(map(cell_text, table.row(-1)[1:]))):
+        table = table[:-1]
+    unnamed = [str(i) for i, name in enumerate(top.header) if i and not name]
+    odd = table.filter(
+        pl.any_horizontal(
+            pl.col(SPARE, *unnamed).is_not_null(),
+            pl.col(pl.String).str.contains("\n", literal=True),
+        )
+    )
+    problems = [
+        f"{path}, row {row}: {problem}"
+        for row, *cells in odd.iter_rows()
+        if (problem := row_problem(list(map(cell_text, cells)), top.header, top.separator))
+    ]
+    if problems:
+        raise ShaftwiseError(listed(problems))
+    return table
+
+
+def _numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, Faults]:
     # Polars takes the cells that can mean only one thing, and the rest are looked at one by one.
-    plain = cells if mark == "." else cells.set(cells.str.contains(r"\."), None)
-    if mark == ",":
-        plain = plain.str.replace(",", ".", literal=True)
-    values = plain.cast(pl.Float64, strict=False)
+    values = as_numbers(cells, mark)
+    if not values.has_nulls() and abs(values.sum()) < float("inf"):
+        return values, {}
     others = (~values.is_finite().fill_null(False)).arg_true().to_list()
     read, faults = [], {}
-    for i, cell in zip(others, cells.gather(others), strict=True):
+    for i, cell in zip(others, map(cell_text, cells.gather(others)), strict=True):
         try:
             if (value := number(cell, mark)) is None:
                 raise ValueError(f'"{cell}" is not a number. Correct it, or remove the row.')
             read.append(value)
         except ValueError as error:
             faults[i] = error
-    return values.scatter(others, read) if read and not faults else values, faults
+    return values if faults else values.scatter(others, read), faults
+
+
+def _categories(cells: pl.Series, mark: str | None) -> tuple[pl.Series, Faults]:
+    counted = cells.drop_nulls()
+    counts = dict(zip(counted.unique(maintain_order=True), counted.unique_counts(), strict=True))
+    meant = meanings(counts, category_parser(column_name(cells.name), mark))
+    meant |= {cell: ValueError(NOT_UTF8) for cell in meant if "\ufffd" in cell}
+    if wrong := [cell for cell, value in meant.items() if isinstance(value, ValueError)]:
+        return cells, {i: meant[cells[i]] for i in cells.is_in(wrong).arg_true()}
+    respelt = {cell: value for cell, value in meant.items() if value != cell}
+    return cells.replace(respelt) if respelt else cells, {}
 
 
 def _parquet(path: Path, wanted: set[str]) -> pl.DataFrame:
@@ -73,14 +144,15 @@ def _parquet(path: Path, wanted: set[str]) -> pl.DataFrame:
         table = pl.read_parquet(path, glob=False)
     except (OSError, pl.exceptions.PolarsError) as error:
         raise ShaftwiseError(f"{path} can't be read as Parquet ({error}). Check it.") from None
-    columns = []
-    for column in table.iter_columns():
-        if not column.dtype.is_numeric():
-            if not column.dtype.is_nested():
-                columns.append(column.cast(pl.String))
-        elif column_name(column.name) in wanted:
-            spelled = [None if value is None else number_text(float(value)) for value in column]
-            columns.append(pl.Series(column.name, spelled, pl.String))
-        else:
+    columns, problems = [], []
+    for column in table.get_columns():
+        is_numeric = column.dtype.is_numeric() or column.dtype == pl.Boolean
+        if is_numeric and column_name(column.name) not in wanted:
             columns.append(column.cast(pl.Float64))
+        elif not column.dtype.is_nested():
+            labels, faults = _categories(column.cast(pl.String).str.strip_chars(), ".")
+            columns.append(labels)
+            problems += [f"{path}, row {i + 1}, {column.name}: {f}" for i, f in faults.items()]
+    if problems:
+        raise ShaftwiseError(listed(problems))
     return pl.DataFrame(columns)

@@ -1,6 +1,7 @@
 """From a file, and what a sheet or a caller says of it, to a recording."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -39,20 +40,30 @@ def ending_of(path: Path) -> str:
 
 
 def read_channels(path: str | os.PathLike[str]) -> list[Channel]:
-    """Every channel of a file, with the rate and unit that the file gives."""
-    path = Path(path)
-    ending = ending_of(path)
-    with _reading(path):
-        if ending not in FORMATS:
-            raise ShaftwiseError(
-                f"{path}: {ending} files can't be read. Export one of {', '.join(FORMATS)}."
-            )
-        channels = import_module(f"shaftwise.recordings.formats.{FORMATS[ending]}").read(path)
+    """Every channel of a file, with the rate and unit that the file gives.
+
+    >>> file = getfixture("tmp_path") / "pump.csv"
+    >>> _ = file.write_text("Motor (g),Fan\\n0.5,1.5\\n-0.5,0.5\\n")
+    >>> [(c.name, c.unit, c.samples.tolist()) for c in read_channels(file)]
+    [('Motor', 'g', [0.5, -0.5]), ('Fan', None, [1.5, 0.5])]
+    """
+    with reading(Path(path)):
+        return [channel.loaded() for channel in stored_channels(Path(path))]
+
+
+def stored_channels(path: Path) -> list[Channel]:
+    """The channels, whose samples may still lie in the file. Call and use it inside ``reading``."""
+    if (ending := ending_of(path)) not in FORMATS:
+        raise ShaftwiseError(
+            f"{path}: {ending} files can't be read. Export one of {', '.join(FORMATS)}."
+        )
+    channels = import_module(f"shaftwise.recordings.formats.{FORMATS[ending]}").read(path)
     if not channels:
         raise ShaftwiseError(
             f"{path} holds no series of numbers. Export the waveform as a plain numeric array."
         )
-    return with_distinct_names(channels)
+    # Loading a lone channel frees the form that it was stored in.
+    return with_distinct_names(channels) if len(channels) > 1 else [channels[0].loaded()]
 
 
 def read(
@@ -75,15 +86,21 @@ def read(
     >>> recording.samples.tolist(), recording.rate, recording.unit
     ([0.5, -0.5, 1.5], 4000.0, 'g')
     """
-    return _recording(read_channels(path), Path(path), channel, rate, tach, tach_kind)
+    if tach_kind not in (kinds := get_args(TachKind)):
+        raise ShaftwiseError(f'No tach_kind "{tach_kind}". {suggestion(tach_kind, kinds)}')
+    path = Path(path)
+    with reading(path):
+        return _recording(stored_channels(path), path, channel, rate, tach, tach_kind)
 
 
 def load_recording(row: "SheetRow", path: Path) -> Recording:
     """The recording that a sheet's row describes. Consecutive rows of one file read it once."""
-    with _reading(path):
-        status = path.stat()
-    channels = _latest_channels(path, status.st_mtime_ns, status.st_size)
-    recording = _recording(channels, path, row.channel, row.rate_hz, row.tach, row.tach_kind)
+    with reading(path) as status:
+        channels = _latest_channels(path, status.st_mtime_ns, status.st_size)
+        recording = _recording(channels, path, row.channel, row.rate_hz, row.tach, row.tach_kind)
+    for samples in (recording.samples, recording.tach):
+        if samples is not None:
+            samples.flags.writeable = False  # The next row may get the same memory.
     if row.unit and recording.unit and usual_unit(row.unit) != usual_unit(recording.unit):
         raise ShaftwiseError(
             f'{recording.name} is in "{recording.unit}", but the sheet says "{row.unit}". '
@@ -103,7 +120,7 @@ def mat_array(path: Path, name: str) -> NDArray[np.float64]:
     """A numeric array of a MAT file by its dotted name, without its dimensions of length one."""
     from shaftwise.recordings.formats.mat import variables
 
-    with _reading(path):
+    with reading(path):
         arrays = {key: a for key, a in variables(path).items() if a.dtype.kind in "biuf"}
     if name not in arrays:
         raise ShaftwiseError(f'{path} has no numeric array "{name}". {suggestion(name, arrays)}')
@@ -112,21 +129,20 @@ def mat_array(path: Path, name: str) -> NDArray[np.float64]:
 
 @lru_cache(maxsize=1)
 def _latest_channels(path: Path, *version: int) -> list[Channel]:
-    channels = read_channels(path)
-    for channel in channels:
-        channel.samples.flags.writeable = False  # The next row gets the same arrays.
-    return channels
+    return stored_channels(path)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    if os.path.isdir(path):  # noqa: PTH112
-        raise ShaftwiseError(f"{path} is a folder. Name a recording in it.")
+def reading(path: Path) -> Iterator[os.stat_result]:
+    """Yield the file's status, and turn any failure to read it into a message that names it."""
     try:
-        if not path.stat().st_size:
+        status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            raise ShaftwiseError(f"{path} is a folder. Name a recording in it.")
+        if not status.st_size:
             raise ShaftwiseError(f"{path} is empty. Export it again.")
-        yield
-    except (ShaftwiseError, ImportError):
+        yield status
+    except (ShaftwiseError, ImportError, MemoryError):
         raise
     except Exception as error:  # Each format's library fails in ways of its own on a damaged file.
         if isinstance(error, OSError) and error.filename:
@@ -147,10 +163,6 @@ def _recording(
     tach_name: str | int | None,
     tach_kind: TachKind,
 ) -> Recording:
-    if tach_kind not in get_args(TachKind):
-        raise ShaftwiseError(
-            f'No tach_kind "{tach_kind}". {suggestion(tach_kind, get_args(TachKind))}'
-        )
     tach = None if tach_name is None else pick(channels, str(tach_name), path=path)
     if name is None:
         channel = pick([c for c in channels if c is not tach] or channels, None, path=path)
@@ -167,10 +179,10 @@ def _recording(
     if tach:
         tach_called = f'{path}, tach "{tach.name}"'
         tach_samples = _usable_samples(tach, tach_called)
-        if tach_kind != "pulse_times" and len(tach.samples) != len(channel.samples):
+        if tach_kind != "pulse_times" and len(tach_samples) != len(samples):
             raise ShaftwiseError(
-                f"{tach_called} has {len(tach.samples)} samples and the channel has "
-                f"{len(channel.samples)}. Record both at one rate, or use tach_kind pulse_times."
+                f"{tach_called} has {len(tach_samples)} samples and the channel has "
+                f"{len(samples)}. Record both at one rate, or use tach_kind pulse_times."
             )
     return Recording(
         name=called,
@@ -183,8 +195,7 @@ def _recording(
 
 
 def _usable_samples(channel: Channel, called: str) -> NDArray[np.floating]:
-    # A matrix's columns stay views until one is wanted.
-    channel = replace(channel, samples=np.ascontiguousarray(channel.samples))
+    channel = channel.loaded()
     if problem := channel.problem:
         raise ShaftwiseError(f"{called} {problem}")
     return channel.samples

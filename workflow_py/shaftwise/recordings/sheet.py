@@ -3,7 +3,7 @@
 import csv
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -14,16 +14,21 @@ from pydantic import ValidationError
 from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import atomic
 from shaftwise.recordings.cells import listed, read_cells
-from shaftwise.recordings.columns import FORMULA, Parser, category_parser, meanings
+from shaftwise.recordings.columns import FORMULA, Parser, category_parser, folded, meanings
 from shaftwise.recordings.dates import day_comes_first, parse_date
 from shaftwise.recordings.download import check_source
 from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.recordings.sheet_row import COLUMNS
 from shaftwise.recordings.sheet_row import SheetRow as SheetRow
-from shaftwise.recordings.spelling import MISSING, column_name, number, number_text, readings
+from shaftwise.recordings.spelling import MISSING, cell_text, column_name, is_numeral, number
 from shaftwise.settings import problems as described
 
 _UNITS = {"rate_hz": {"hz": 1, "khz": 1000}, "rpm": {"rpm": 1}, "pulses_per_rev": {}}
+_AS_WRITTEN: dict[str, Parser] = {
+    **dict.fromkeys(["file", "url", "unit"], str),
+    "tach_kind": column_name,
+    "sha256": str.lower,
+}
 
 
 def read_sheet(
@@ -41,44 +46,51 @@ def read_sheet(
         path, is_header=lambda cells: "file" in map(sheet_column, cells), wanted='a "file" column'
     )
     names = _names(path, table.header)
-    shared = _shared_values(path, defaults or {})
-    given = [(row, cells) for row, cells in table.rows if not _is_units_row(names, cells)]
-    columns = zip(*(cells for _, cells in given), strict=True)
-    meant = [
-        meanings(column, _parser(name, column, table.decimal_mark))
-        for name, column in zip(names, columns, strict=False)
-    ]
+    table.rows[:] = [row for row in table.rows if not _is_units_row(names, row[1])]
+    if not table.rows:
+        raise ShaftwiseError(f"{path} lists no recordings. Add a row for each.")
+    cells = {name: column for name, column in zip(names, table.columns(), strict=True) if name}
+    stated = {sheet_column(key): _cell(value) for key, value in (defaults or {}).items()}
+    lines = [line for line, _ in table.rows]
+    known: dict[str, list[Any]] = {}
+    further: dict[str, list[Any]] = {}
+    faults: list[tuple[int, str]] = []
+    for name in cells | stated:
+        column = cells.get(name, ("",) * len(lines))
+        meant = _meanings(path, name, column, table.decimal_mark, default=stated.get(name, ""))
+        if wrong := {cell: value for cell, value in meant.items() if isinstance(value, ValueError)}:
+            faults += [
+                (n, f", {name}: {wrong[c]}")
+                for n, c in zip(lines, column, strict=True)
+                if c in wrong
+            ]
+            meant |= dict.fromkeys(wrong)
+        if name in COLUMNS:
+            known[name] = [meant[cell] for cell in column]
+        elif name in cells or stated[name]:
+            further[name] = [meant[cell] or "" for cell in column]
     folder = path.resolve().parent
-    rows, problems = [], []
+    rows = []
     first_row: dict[tuple[str, str | None], int] = {}
-    for line, cells in given:
-        where = f"{path}, row {line}"
-        values = dict.fromkeys((name for name in names if name not in COLUMNS), "") | shared
-        for name, meaning, cell in zip(names, meant, cells, strict=True):
-            if isinstance(value := meaning[cell], ValueError):
-                problems.append(f"{where}, {name}: {value}")
-            elif value is not None:
-                values[name] = value
+    for at, line in enumerate(lines):
+        values = {name: column[at] for name, column in known.items() if column[at] is not None}
         try:
             values["path"] = _place(values, folder, check_files)
         except ValueError as error:
-            problems.append(f"{where}: {error}")
-        further = {name: values.pop(name) for name in [*values] if name not in [*COLUMNS, "path"]}
+            faults.append((line, f": {error}"))
+        conditions = {name: column[at] for name, column in further.items()}
         try:
-            row = SheetRow.model_validate(
-                {"file": "", **values, "conditions": further, "row": line}
-            )
+            row = SheetRow(**{"file": ""} | values, conditions=conditions, row=line)
         except ValidationError as error:
-            problems += described(error, where)
+            faults += [(line, problem) for problem in described(error, "")]
             continue
-        earlier = first_row.setdefault((str(row.path or row.file), row.channel), line)
-        if earlier != line and row.file:
-            problems.append(f"{where}: the same file and channel as row {earlier}. Remove one.")
+        place = os.path.normpath(os.path.join(folder, row.file.replace("\\", "/")))  # noqa: PTH118
+        if (earlier := first_row.setdefault((place, row.channel), line)) != line and row.file:
+            faults.append((line, f": the same file and channel as row {earlier}. Remove one."))
         rows.append(row)
+    problems = [f"{path}, row {line}{fault}" for line, fault in sorted(faults)]
     if len({row.recorded_at.tzinfo for row in rows if row.recorded_at}) > 1:
         problems.append(f"{path}, recorded_at: only some have a time zone. Give it in all or none.")
-    if not given:
-        problems.append(f"{path} lists no recordings. Add a row for each.")
     if problems:
         raise ShaftwiseError(listed(problems))
     return rows
@@ -94,8 +106,8 @@ def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> Non
 
 
 def _cell(value: object) -> str:
-    text = number_text(value) if isinstance(value, float) else "" if value is None else str(value)
-    return f"'{text}" if FORMULA.match(text) and not readings(text) else text
+    text = cell_text(value)
+    return f"'{text}" if FORMULA.match(text) and not is_numeral(text) else text
 
 
 def _names(path: Path, header: list[str]) -> list[str]:
@@ -104,7 +116,7 @@ def _names(path: Path, header: list[str]) -> list[str]:
     problems = [
         f'{path} has two "{name}" columns. Rename one.'
         for name, count in Counter(names).items()
-        if count > 1
+        if name and count > 1
     ]
     for written, name in zip(header, names, strict=True):
         # Taken for a further condition, a misspelt column would silently lose its meaning.
@@ -124,21 +136,28 @@ def _is_units_row(names: list[str], cells: list[str]) -> bool:
     return any(column_name(c) in _UNITS.get(name, ()) for name, c in zip(names, cells, strict=True))
 
 
-def _shared_values(path: Path, defaults: Mapping[str, Any]) -> dict[str, Any]:
-    values = {}
-    for key, given in defaults.items():
-        text = _cell(given)
-        value = meanings([text], _parser(sheet_column(key), [text], None if "," in text else "."))[
-            text
-        ]
-        if isinstance(value, ValueError):
-            raise ShaftwiseError(f"The default {key} for {path}: {value}")
-        if value is not None:
-            values[sheet_column(key)] = value
-    return values
+def _meanings(
+    path: Path, name: str, column: Sequence[str], mark: str | None, *, default: str
+) -> dict[str, Any]:
+    """What each distinct cell of a column means. An empty one means the default."""
+    counts = Counter(column)
+    meant = meanings(counts, _parser(name, counts, mark))
+    if not default:
+        return meant
+    value = meanings({default: 1}, _parser(name, [default], None if "," in default else "."))[
+        default
+    ]
+    if isinstance(value, ValueError):
+        raise ShaftwiseError(f"The default {name} for {path}: {value}")
+    if isinstance(value, str) and name not in _AS_WRITTEN:
+        spelt = (
+            own for own in meant.values() if isinstance(own, str) and folded(own) == folded(value)
+        )
+        value = next(spelt, value)
+    return {cell: value if own is None else own for cell, own in meant.items()}
 
 
-def _parser(name: str, column: Sequence[str], mark: str | None) -> Parser:
+def _parser(name: str, column: Iterable[str], mark: str | None) -> Parser:
     if name in _UNITS:
         return partial(_quantity, units=_UNITS[name], mark=mark)
     if name == "recorded_at":
@@ -146,9 +165,7 @@ def _parser(name: str, column: Sequence[str], mark: str | None) -> Parser:
         return lambda text: (
             None if text.lower() in MISSING else parse_date(text, day_first=day_first)
         )
-    plain: dict[str, Parser] = {"tach_kind": column_name, "sha256": str.lower}
-    plain |= dict.fromkeys(["file", "url", "unit"], str)
-    return plain.get(name) or category_parser(name, mark)
+    return _AS_WRITTEN.get(name) or category_parser(name, mark)
 
 
 def _quantity(text: str, *, units: dict[str, int], mark: str | None) -> float | None:

@@ -15,6 +15,11 @@ _NUMERALS = {
     )
     for mark, group in [(".", ","), (",", ".")]
 }
+# A line that is a number under one mark and not under the other.
+_PROOFS = {
+    mark: re.compile(rf"\n(?={_NUMERALS[mark].pattern}\n)(?!{_NUMERALS[other].pattern}\n)")
+    for mark, other in [(".", ","), (",", ".")]
+}
 
 
 @lru_cache(maxsize=4096)
@@ -33,7 +38,7 @@ def readings(text: str) -> dict[str, float]:
     >>> readings("1,797")
     {'.': 1797.0, ',': 1.797}
     """
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    text = _plain(text)
     return {
         mark: float(re.sub(rf"[^0-9eE+\-{mark}]", "", text).replace(",", "."))
         for mark, numeral in _NUMERALS.items()
@@ -41,13 +46,21 @@ def readings(text: str) -> dict[str, float]:
     }
 
 
+def is_numeral(text: str) -> bool:
+    """Whether ``text`` spells a number under either decimal mark."""
+    text = _plain(text)
+    return bool(_NUMERALS["."].fullmatch(text) or _NUMERALS[","].fullmatch(text))
+
+
 def decimal_mark(cells: Iterable[str], *, usual: str | None = None) -> str | None:
     """The decimal mark that these cells prove: ``usual`` if none does, None if they disagree."""
-    proven: set[str] = set()
-    for cell in cells:
-        if ("." in cell or "," in cell) and len(fitting := readings(cell)) == 1:
-            proven.update(fitting)
-    return usual if not proven else proven.pop() if len(proven) == 1 else None
+    lines = _plain("\n".join(cells))
+    proven = [mark for mark, proof in _PROOFS.items() if proof.search(f"\n{lines}\n")]
+    return usual if not proven else proven[0] if len(proven) == 1 else None
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").strip()
 
 
 def number(text: str, mark: str | None) -> float | None:
@@ -67,3 +80,8 @@ def number(text: str, mark: str | None) -> float | None:
 def number_text(value: float) -> str:
     """One spelling for each number, so that 30.0 and 30 are the same condition."""
     return f"{value + 0.0:.15g}"
+
+
+def cell_text(value: object) -> str:
+    """Any value as a cell holds it."""
+    return number_text(value) if isinstance(value, float) else "" if value is None else str(value)

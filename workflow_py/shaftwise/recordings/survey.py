@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
-
 from shaftwise.errors import ShaftwiseError
-from shaftwise.recordings.loading import read_channels
-from shaftwise.recordings.quality import sample_fingerprint, sample_problems
+from shaftwise.recordings.channel import Channel
+from shaftwise.recordings.loading import reading, stored_channels
+from shaftwise.recordings.quality import assess
+
+Seen = dict[str, tuple[Path, str]]
+"""The file and channel in which each fingerprint first came."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,39 +42,38 @@ class FileFacts:
 
 def survey(paths: Iterable[Path]) -> Iterator[FileFacts]:
     """Read each file in turn. A channel that repeats an earlier one has that among its problems."""
-    first_seen: dict[str, tuple[Path, str]] = {}
+    first_seen: Seen = {}
     for path in paths:
         try:
-            channels = [channel for channel in read_channels(path) if not channel.is_axis]
+            with reading(path):
+                channels = [c for c in stored_channels(path) if not c.is_axis]
+                facts = FileFacts(path, [_facts(c.loaded(), path, first_seen) for c in channels])
         except ShaftwiseError as error:
-            yield FileFacts(path, error=str(error))
-            continue
-        facts = []
-        for channel in channels:
-            x, rms, peak = np.ascontiguousarray(channel.samples), None, None
-            if refusal := channel.problem:
-                problems = [f"unusable: it {refusal}"]
-            else:
-                problems, mean = sample_problems(x), x.mean(dtype=np.float64)
-                peak = float(max(x.max() - mean, mean - x.min()))
-                rms = float(x.std(dtype=np.float64))
-                file, name = first_seen.setdefault(sample_fingerprint(x), (path, channel.name))
-                if (file, name) != (path, channel.name) and peak:
-                    elsewhere = "" if file == path else f" of {file}"
-                    problems.append(f'duplicate: the same signal as "{name}"{elsewhere}')
-            rate = channel.rate.hz if channel.rate and not channel.refusal else None
-            facts.append(
-                ChannelFacts(
-                    name=channel.name,
-                    samples=len(x),
-                    rate_hz=rate,
-                    seconds=rate and len(x) / rate,
-                    unit=channel.unit,
-                    started=channel.started,
-                    rms=rms,
-                    peak=peak,
-                    usable=not refusal,
-                    problems=problems,
-                )
-            )
-        yield FileFacts(path, facts)
+            facts = FileFacts(path, error=str(error))
+        yield facts
+
+
+def _facts(channel: Channel, path: Path, first_seen: Seen) -> ChannelFacts:
+    rms = peak = None
+    if refusal := channel.problem:
+        problems = [f"unusable: it {refusal}"]
+    else:
+        quality = assess(channel.samples)
+        problems, rms, peak = quality.problems, quality.rms, quality.peak
+        file, name = first_seen.setdefault(quality.fingerprint, (path, channel.name))
+        if (file, name) != (path, channel.name) and peak:
+            elsewhere = "" if file == path else f" of {file}"
+            problems.append(f'duplicate: the same signal as "{name}"{elsewhere}')
+    rate = channel.rate.hz if channel.rate and not channel.refusal else None
+    return ChannelFacts(
+        name=channel.name,
+        samples=len(channel.stored),
+        rate_hz=rate,
+        seconds=rate and len(channel.stored) / rate,
+        unit=channel.unit,
+        started=channel.started,
+        rms=rms,
+        peak=peak,
+        usable=not refusal,
+        problems=problems,
+    )

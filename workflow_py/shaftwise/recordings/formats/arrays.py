@@ -1,4 +1,4 @@
-"""Named arrays as channels: what MAT, NumPy and Parquet files have in common."""
+"""Named arrays as channels: what MAT and NumPy files have in common."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.axes import RATE_NAME, with_axes
-from shaftwise.recordings.channel import SPECTRUM, Channel, Rate, as_samples
+from shaftwise.recordings.channel import SPECTRUM, Channel, Rate
 from shaftwise.recordings.spelling import column_name
 from shaftwise.recordings.units import split_unit
 
@@ -55,7 +55,7 @@ def channels_of(arrays: Mapping[str, NDArray[np.generic]], path: Path) -> list[C
             columns.append(
                 Channel(
                     name=".".join(filter(None, [bare, suffix])),
-                    samples=as_samples(line),
+                    stored=line,
                     rate=Rate(min(stated)) if stated else None,
                     unit=unit or next((units[o] for o in owners if o in units), None),
                     refusal=refusal,

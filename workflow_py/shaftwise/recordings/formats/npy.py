@@ -10,9 +10,11 @@ from shaftwise.recordings.formats.arrays import channels_of
 
 def read(path: Path) -> list[Channel]:
     """The columns of an array, named 1, 2 and so on, or the fields of a record array or NPZ."""
-    with path.open("rb") as stream:
-        stored = np.load(stream, allow_pickle=False)
-        if not isinstance(stored, np.ndarray):
+    stored = np.load(path, mmap_mode="r", allow_pickle=False)
+    if not isinstance(stored, np.ndarray):
+        with stored:
             return channels_of(dict(stored), path)
+    if stored.squeeze().ndim < 2 and not stored.dtype.names:
+        stored = np.load(path)  # All of it is wanted, and a copy of the map would double it.
     fields = stored.dtype.names
     return channels_of({name: stored[name] for name in fields} if fields else {"": stored}, path)

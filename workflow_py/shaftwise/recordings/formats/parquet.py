@@ -1,20 +1,37 @@
 """Parquet files, through Polars."""
 
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from shaftwise.recordings.channel import Channel, without_empty_end
-from shaftwise.recordings.formats.arrays import channels_of
+from shaftwise.recordings.axes import with_axes
+from shaftwise.recordings.channel import Channel, Deferred, without_empty_end
+from shaftwise.recordings.units import split_unit
 
 
 def read(path: Path) -> list[Channel]:
     """A channel for each numeric column. A column of moments or durations is their time."""
-    arrays = {}
-    for column in pl.read_parquet(path, glob=False).iter_columns():
-        if column.dtype.is_temporal() and column.n_unique() > 1:
-            arrays["time (s)"] = (column - column[0]).dt.total_nanoseconds().to_numpy() / 1e9
-        elif column.dtype.is_numeric() or column.dtype == pl.Boolean:
-            values = (column if column.dtype.is_float() else column.cast(pl.Float64)).to_numpy()
-            arrays[column.name] = without_empty_end(values) if column.has_nulls() else values
-    return channels_of(arrays, path)
+    table = pl.scan_parquet(path, glob=False)
+    types = table.collect_schema()
+    length = table.select(pl.len()).collect().item()
+    channels = []
+    for heading, kind in types.items():
+        if kind.is_temporal():
+            moments = table.select(pl.selectors.by_name(heading)).collect().to_series()
+            if moments.min() != moments.max():
+                seconds = (moments - moments[0]).dt.total_nanoseconds().to_numpy() / 1e9
+                channels.append(Channel(name="time", stored=seconds, unit="s"))
+        elif kind.is_numeric() or kind == pl.Boolean:
+            name, unit = split_unit(heading)
+            stored = Deferred(length, partial(_column, table, types.names().index(heading)))
+            channels.append(Channel(name=name, stored=stored, unit=unit))
+    return with_axes(channels)
+
+
+def _column(table: pl.LazyFrame, place: int, part: slice) -> NDArray[np.floating]:
+    column = table.select(pl.nth(place))[part].collect().to_series()
+    values = (column if column.dtype.is_float() else column.cast(pl.Float64)).to_numpy()
+    return without_empty_end(values) if column.has_nulls() else values

@@ -1,30 +1,47 @@
 """National Instruments' TDMS files, through npTDMS."""
 
+import weakref
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from nptdms import TdmsChannel, TdmsFile
+from numpy.typing import NDArray
 
 from shaftwise.recordings.axes import with_axes
-from shaftwise.recordings.channel import SPECTRUM, Channel, Rate, as_samples
+from shaftwise.recordings.channel import SPECTRUM, Channel, Deferred, Rate
 from shaftwise.recordings.units import SECONDS, usual_unit
+
+
+class _Opened:
+    """Closes the file when the last channel that could read from it is gone."""
+
+    def __init__(self, file: TdmsFile) -> None:
+        weakref.finalize(self, file.close)
+
+    def read(self, channel: TdmsChannel, part: slice) -> NDArray[Any]:
+        return channel[part]
 
 
 def read(path: Path) -> list[Channel]:
     """The scaled channels, named ``group/channel``."""
+    file = TdmsFile.open(path)
+    opened = _Opened(file)
     channels = []
-    for group in TdmsFile.read(path).groups():
+    for group in file.groups():
         filled = [one for one in group.channels() if len(one) and one.dtype.kind in "biufcM"]
-        channels += with_axes([_channel(one) for one in filled])
+        channels += with_axes([_channel(one, opened) for one in filled])
     return channels
 
 
-def _channel(stored: TdmsChannel) -> Channel:
-    values, properties = stored[:], stored.properties
-    if values.dtype.kind == "M":
-        seconds = (values - values[0]) / np.timedelta64(1, "s")
-        return Channel(name=f"{stored.group_name}/time", samples=seconds, unit="s")
+def _channel(stored: TdmsChannel, opened: _Opened) -> Channel:
+    properties = stored.properties
+    if stored.dtype.kind == "M":
+        moments = stored[:]
+        seconds = (moments - moments[0]) / np.timedelta64(1, "s")
+        return Channel(name=f"{stored.group_name}/time", stored=seconds, unit="s")
     axis_unit = usual_unit(str(properties.get("wf_xunit_string") or "s"))
     spectrum = axis_unit in {"hz", "khz"} or "freq" in str(properties.get("wf_xname")).lower()
     step = float(properties.get("wf_increment", 0)) * SECONDS.get(axis_unit, 0)
@@ -34,9 +51,9 @@ def _channel(stored: TdmsChannel) -> Channel:
     dated = isinstance(started, datetime) and started.year > 1904
     return Channel(
         name=f"{stored.group_name}/{stored.name}",
-        samples=as_samples(values),
+        stored=Deferred(len(stored), partial(opened.read, stored)),
         rate=Rate.roundest(1 / step, 1e-9) if 0 < step != 1 else None,
         unit=str(properties.get("unit_string", "")).strip() or None,
         started=started.replace(tzinfo=UTC) if started and dated else None,
-        refusal=SPECTRUM if spectrum or values.dtype.kind == "c" else None,
+        refusal=SPECTRUM if spectrum or stored.dtype.kind == "c" else None,
     )

@@ -2,18 +2,26 @@
 
 import gzip
 import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.axes import with_axes
-from shaftwise.recordings.channel import Channel, without_empty_end
+from shaftwise.recordings.channel import Channel
+from shaftwise.recordings.delimited import (
+    SPARE,
+    Dialect,
+    as_numbers,
+    read_columns,
+    without_blank_rows,
+)
 from shaftwise.recordings.formats.arrays import MOST_CHANNELS
 from shaftwise.recordings.formats.text_header import SPACES
-from shaftwise.recordings.formats.text_layout import Column, Layout, find_layout
+from shaftwise.recordings.formats.text_layout import Layout, find_layout
 
 LARGEST_TEXT_BYTES = 8_000_000_000
 _HEAD_BYTES = 1 << 16
@@ -25,11 +33,12 @@ def read(path: Path) -> list[Channel]:
     data = _unpacked(path)
     if b"\0" in data[:_HEAD_BYTES]:
         raise ShaftwiseError(f"{path} is UTF-16 or binary, not UTF-8 text. Save it as UTF-8.")
-    if b"\n" not in data[:_HEAD_BYTES]:
-        data = data.replace(b"\r", b"\n")  # Excel's "CSV (Macintosh)".
-    head = data[: _HEAD_BYTES + 64 * max(data.find(b"\n", _HEAD_BYTES) - _HEAD_BYTES, 0)]
+    line_end = "\n" if b"\n" in data[:_HEAD_BYTES] else "\r"  # Excel's "CSV (Macintosh)".
+    # Enough for 64 whole lines, however long they are.
+    overhang = max(data.find(line_end.encode(), _HEAD_BYTES) - _HEAD_BYTES, 0)
+    head = data[: _HEAD_BYTES + 64 * overhang]
     # Numbers are ASCII, so a byte of another encoding can only spoil a name.
-    lines = head.decode("utf-8-sig", errors="replace").split("\n")
+    lines = head.decode("utf-8-sig", errors="replace").split(line_end)
     if len(head) < len(data):
         lines.pop()
     if len(lines) < 3 and len(data) > _HEAD_BYTES:
@@ -37,28 +46,21 @@ def read(path: Path) -> list[Channel]:
     layout = find_layout(lines, path)
     if len(layout.columns) > MOST_CHANNELS:
         raise ShaftwiseError(f"{path} has its samples along rows. Export one on each line.")
-    if layout.separator == SPACES:
-        data = _with_tabs(data)
-    table, faults = _clean_table(data, layout), dict[int, str]()
-    if table is None:
-        table, faults = _untidy_table(data, layout, path)
-    channels = []
-    for i, column in enumerate(layout.columns):
-        values = table[str(i)]
-        if column.clock and (seconds := _seconds(values)) is not None:
-            values, column = seconds, Column("time", "s", numeric=True, clock=False)
-        if column.numeric:
-            samples = values.to_numpy()
-            channels.append(
-                Channel(
-                    name=column.name,
-                    samples=without_empty_end(samples) if values.has_nulls() else samples,
-                    rate=layout.rate,
-                    unit=column.unit,
-                    refusal=faults.get(i),
-                )
-            )
-    return with_axes(channels)
+    dialect = replace(layout.dialect, line_end=line_end)
+    if dialect.separator == SPACES:
+        data, dialect = _with_tabs(data), replace(dialect, separator="\t")
+    cells, numbers = _sample_rows(data, dialect, layout, path)
+    channels = with_axes(list(_channels(cells, numbers, layout)))
+    # A time or row number shows whether a sample is lost. Without one, an empty row may be one.
+    if not any(c.is_axis for c in channels) and (
+        line := _empty_row(cells["row"], data, dialect, layout)
+    ):
+        refusal = (
+            f"has an empty row on line {line}, which may be a lost sample. "
+            "Fill it in, or remove the line if nothing is missing."
+        )
+        return [replace(channel, refusal=channel.refusal or refusal) for channel in channels]
+    return channels
 
 
 def _unpacked(path: Path) -> bytes:
@@ -99,67 +101,74 @@ def _with_tabs(data: bytes) -> bytes:
     return b"".join(blocks)
 
 
-def _options(layout: Layout) -> dict[str, Any]:
-    return {
-        "has_header": False,
-        "separator": "\t" if layout.separator == SPACES else layout.separator,
-        "skip_lines": layout.first_line,
-        "encoding": "utf8-lossy",
-    }
-
-
-def _clean_table(data: bytes, layout: Layout) -> pl.DataFrame | None:
-    """The table, if every line holds a number in every numeric column."""
-    schema = {str(i): pl.Float64 if c.numeric else pl.String for i, c in enumerate(layout.columns)}
-    try:
-        table = pl.read_csv(
-            data, schema=schema, decimal_comma=layout.decimal_comma, **_options(layout)
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    numbers = [str(i) for i, column in enumerate(layout.columns) if column.numeric]
-    if any(table[name].has_nulls() for name in numbers):
-        table = table.filter(~pl.all_horizontal(pl.all().is_null()))
-    return None if any(table[name].has_nulls() for name in numbers) else table
-
-
-def _untidy_table(data: bytes, layout: Layout, path: Path) -> tuple[pl.DataFrame, dict[int, str]]:
-    """The table by way of text, and for each damaged column its first fault."""
-    names = [str(i) for i in range(len(layout.columns))]
-    cells = pl.read_csv(
-        data,
-        schema=dict.fromkeys([*names, "extra"], pl.String),
-        truncate_ragged_lines=True,
-        quote_char=None if layout.separator != "," else '"',
-        **_options(layout),
-    ).select(pl.all().str.strip_chars(' \t\r"\xa0\x1a').replace("", None))
-    cells = cells.with_row_index("line", layout.first_line + 1)
-    cells = cells.filter(~pl.all_horizontal(pl.exclude("line").is_null()))
-    numeric = [name for name, column in zip(names, layout.columns, strict=True) if column.numeric]
-    respell = {"−": "-", ",": "."} if layout.decimal_comma else {"−": "-"}
-    table = cells.with_columns(
-        pl.col(numeric).str.replace_many(respell).cast(pl.Float64, strict=False)
-    )
-    # Lines after the last number are a footer.
-    last = table.select(pl.any_horizontal(pl.col(numeric).is_not_null()).arg_true().max()).item()
-    cells, table = cells[: (last or 0) + 1], table[: (last or 0) + 1]
-    if not (extra := cells.filter(pl.col("extra").is_not_null())).is_empty():
+def _sample_rows(
+    data: bytes, dialect: Dialect, layout: Layout, path: Path
+) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
+    """The filled lines down to the last number, and the values of their numeric columns."""
+    numeric = [column.numeric for column in layout.columns]
+    cells = without_blank_rows(read_columns(data, dialect, numeric), first=dialect.lines_above + 1)
+    names = [str(i) for i, is_numeric in enumerate(numeric) if is_numeric]
+    numbers = {name: as_numbers(cells[name], dialect.decimal_mark) for name in names}
+    end = max(map(_filled_length, numbers.values()), default=0)  # What follows is a footer.
+    if not end:
+        raise ShaftwiseError(f"{path} has no column of numbers. Export one sample on each line.")
+    cells = cells[:end]
+    if cells[SPARE].count():
+        line = cells.drop_nulls(SPARE)["row"][0]
         raise ShaftwiseError(
-            f"{path}, line {extra['line'][0]} has more than the {len(names)} columns of the other "
-            "lines. Correct or remove it."
+            f"{path}, line {line} has more than the {len(numeric)} columns of the other lines. "
+            "Correct or remove it."
         )
-    faults = {}
-    for name in numeric:
-        filled = cells[name].is_not_null().arg_true()
-        length = filled[-1] + 1 if len(filled) else 0
-        # One empty cell at the end is a cut line, not a shorter column.
-        length += length == len(cells) - 1
-        if len(bad := table[name][:length].is_null().arg_true()):
-            found = cells[name][bad[0]]
-            what = "an empty cell" if found is None else f'"{found[:40]}", which is no number,'
-            faults[int(name)] = f"has {what} on line {cells['line'][bad[0]]}. Correct that line."
-            table = table.with_columns(pl.col(name).fill_null(np.nan))
-    return table, faults
+    return cells, {name: values[:end] for name, values in numbers.items()}
+
+
+def _filled_length(column: pl.Series) -> int:
+    if not column.has_nulls():
+        return len(column)
+    return int(column.is_not_null().arg_true()[-1]) + 1 if column.count() else 0
+
+
+def _channels(
+    cells: pl.DataFrame, numbers: dict[str, pl.Series], layout: Layout
+) -> Iterator[Channel]:
+    for i, column in enumerate(layout.columns):
+        given = cells[str(i)]
+        if column.clock and (seconds := _seconds(given)) is not None:
+            yield Channel(name="time", stored=seconds.to_numpy(), rate=layout.rate, unit="s")
+        elif column.numeric:
+            length = _filled_length(given)
+            # One empty cell at the end is a cut line, not a shorter column.
+            values = numbers[str(i)][: length + (length == len(cells) - 1)]
+            refusal = None
+            if values.has_nulls():
+                at = values.is_null().arg_true()[0]
+                what = f'"{given[at][:40]}", which is no number,' if given[at] else "an empty cell"
+                refusal = f"has {what} on line {cells['row'][at]}. Correct that line."
+            yield Channel(
+                name=column.name,
+                stored=values.to_numpy(),
+                rate=layout.rate,
+                unit=column.unit,
+                refusal=refusal,
+            )
+
+
+def _empty_row(filled: pl.Series, data: bytes, dialect: Dialect, layout: Layout) -> int | None:
+    """The first line among the filled ones that is empty, and not merely for spacing."""
+    if len(filled) < 2 or filled[-1] - filled[0] < len(filled):
+        return None
+    lines = filled.to_numpy().astype(np.intp)
+    steps = np.diff(lines)
+    # Some exports leave a blank line after every sample.
+    gaps = np.flatnonzero(steps > steps.min())
+    if len(layout.columns) == 1:
+        return int(lines[gaps[0]] + steps.min()) if len(gaps) else None
+    # A row of several empty cells has separators, which a blank line lacks.
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(dialect.line_end))
+    for line in (line for gap in gaps for line in range(lines[gap] + 1, lines[gap + 1])):
+        if dialect.separator.encode() in data[ends[line - 2] : ends[line - 1]]:
+            return int(line)
+    return None
 
 
 def _seconds(clock: pl.Series) -> pl.Series | None:

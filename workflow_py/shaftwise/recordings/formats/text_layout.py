@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.channel import Rate
+from shaftwise.recordings.delimited import Dialect
 from shaftwise.recordings.formats.text_header import (
     SPACES,
     header_cells,
@@ -15,15 +16,14 @@ from shaftwise.recordings.formats.text_header import (
     split,
     stated_rate,
 )
+from shaftwise.recordings.formats.text_start import NUMBER, first_sample
 from shaftwise.recordings.spelling import MISSING, readings
 from shaftwise.recordings.units import split_unit
 
 _SAMPLE_LINES = 40
 _DATE = re.compile(r"\d{1,4}([./-])\d{1,2}\1\d{1,4}")
 _NUMBER_LIKE = re.compile(r"[(+−-]?[.,]?\d")
-_NUMBER = re.compile(r"(?!\d+\.\d\d?\.)[+−-]?(?:\d[\d.,]*|[.,]\d+)(?:[eE][+-]?\d+)?")
 _COMMA_NUMBER = re.compile(r"[+−-]?\d+(?:,\d+)?(?:[eE][+-]?\d+)?")
-_NO_VALUE = re.compile(r"[+-]?(inf|infinity|nan)|#\S+[!?]", re.IGNORECASE)
 _CLOCK = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -42,10 +42,7 @@ class Column:
 class Layout:
     """How to parse the lines of numbers."""
 
-    separator: str
-    decimal_comma: bool
-    first_line: int
-    """The number of lines before the first sample."""
+    dialect: Dialect
     columns: list[Column]
     rate: Rate | None
     """As stated in the preamble."""
@@ -56,17 +53,15 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     late = [line for line in lines[-10 * _SAMPLE_LINES :] if re.search(r"\d", line)]
     sample = late[len(late) // 2 :: len(late) // (2 * _SAMPLE_LINES) + 1]
     separator = _separator(sample, lines, path)
-    rows = [
-        cells for line in sample if any(map(_NUMBER.fullmatch, cells := split(line, separator)))
-    ]
+    rows = [cells for line in sample if any(map(NUMBER.fullmatch, cells := split(line, separator)))]
     if not rows:
         raise ShaftwiseError(
             f"{path} has no rows of numbers. Export the waveform with one sample on each line."
         )
     width = Counter(map(len, rows)).most_common(1)[0][0]
     by_column = list(zip(*(row for row in rows if len(row) == width), strict=True))
-    numeric = [i for i, cells in enumerate(by_column) if _mostly(_NUMBER.fullmatch, cells)]
-    start = _first_sample(lines, separator, numeric, rows, path)
+    numeric = [i for i, cells in enumerate(by_column) if _mostly(NUMBER.fullmatch, cells)]
+    start = first_sample(lines, separator, numeric, rows, path)
     above = [header_cells(line, separator, width) for line in lines[:start]]
     above = [cells for cells in above if any(cells)]
     first = split(lines[start], separator)
@@ -85,7 +80,13 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     comma = _has_decimal_comma([by_column[i] for i in numeric], path)
     if separator == "," and above:
         _check_not_split_at_decimals(above[-1], first, path)
-    return Layout(separator, comma, start, columns, stated_rate(lines[:start]))
+    dialect = Dialect(
+        separator=separator,
+        decimal_mark="," if comma else ".",
+        lines_above=start,
+        quoted=separator == "," or any('"' in line for line in sample),
+    )
+    return Layout(dialect, columns, stated_rate(lines[:start]))
 
 
 def _separator(sample: list[str], lines: list[str], path: Path) -> str:
@@ -121,48 +122,6 @@ def _separator(sample: list[str], lines: list[str], path: Path) -> str:
 def _mostly(matches: Callable[[str], object], cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell.lower() not in MISSING]
     return 2 * sum(bool(matches(cell)) for cell in filled) > len(filled)
-
-
-def _first_sample(
-    lines: list[str], separator: str, numeric: list[int], late: list[list[str]], path: Path
-) -> int:
-    """Where the data starts. Damaged first samples count, so as to be reported and not dropped."""
-    damaged_since = None
-    for at, line in enumerate(lines):
-        cells = split(line, separator)
-        values = [cells[i] if i < len(cells) else "" for i in numeric]
-        if not "".join(values).strip("-"):
-            continue
-        plain = [bool(_NUMBER.fullmatch(value)) for value in values]
-        spoilt = [_is_spoilt(value, beside_number=any(plain)) for value in values]
-        # Two cells may be a setting and its value; more, led by a number, are a sample.
-        sample_like = all(spoilt) or (plain[0] and len(late[0]) > 2)
-        if not sample_like or _numbers_the_columns(cells, late):
-            damaged_since = None
-        elif all(plain):
-            return at if damaged_since is None else damaged_since
-        elif damaged_since is None:
-            damaged_since = at
-    raise ShaftwiseError(f"{path} has no line of plain numbers. Export it without units or gaps.")
-
-
-def _is_spoilt(cell: str, *, beside_number: bool) -> bool:
-    """Whether a cell is a number, or what is left of one, and so no heading."""
-    if cell.lower() in MISSING or _NO_VALUE.fullmatch(cell):
-        return True
-    has_letters = re.search(r"[^\W\d]", re.sub(r"\d[eE]", "", cell))
-    return bool(re.search(r"\d", cell)) and (beside_number or not has_letters)
-
-
-def _numbers_the_columns(cells: list[str], late: list[list[str]]) -> bool:
-    """Whether a line is a header such as 0,1,2, which pandas writes above an unnamed array."""
-    if all(row[-1].lstrip("-").isdigit() for row in late):
-        return False
-    if cells == ["0"]:  # A signal that keeps to one side of zero doesn't start there.
-        return len({row[0].startswith("-") for row in late}) == 1 and len(late) > 20
-    given = cells[1:] if not cells[0] else cells
-    counts = any(given == [str(start + i) for i in range(len(given))] for start in (0, 1))
-    return counts and len(cells) > 1
 
 
 def _has_decimal_comma(columns: list[tuple[str, ...]], path: Path) -> bool:

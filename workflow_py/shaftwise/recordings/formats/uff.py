@@ -3,48 +3,56 @@
 import math
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pyuff
+from numpy.typing import NDArray
 
 from shaftwise.recordings.axes import with_axes
-from shaftwise.recordings.channel import SPECTRUM, Channel, Rate, as_samples
+from shaftwise.recordings.channel import SPECTRUM, Channel, Deferred, Rate
 from shaftwise.recordings.units import SECONDS, usual_unit
 
 _UNKNOWN, _TIME_RESPONSE = 0, 1
 _TIME_AXIS = 17
+_COMPLEX = {5, 6}
 
 
 def read(path: Path) -> list[Channel]:
     """A channel for each function, named after its response point or else its first title."""
     file = pyuff.UFF(str(path))
     places = [place for place, kind in enumerate(file.get_set_types()) if kind == 58]
-    return [_channel(file.read_sets(place), number) for number, place in enumerate(places, 1)]
+    return [_channel(file, place, number) for number, place in enumerate(places, 1)]
 
 
-def _channel(function: dict[str, Any], number: int) -> Channel:
+def _channel(file: pyuff.UFF, place: int, number: int) -> Channel:
+    function = file.read_sets(place, header_only=True)
+    count = function["num_pts"]
+
+    def values(key: str, part: slice) -> NDArray[Any]:
+        stored = file.read_sets(place)[key]
+        if len(stored) < count:
+            raise ValueError(f"function {number} has {len(stored)} of its {count} samples")
+        return stored[:count][part]  # Some writers fill the last line with zeros.
+
     def text(*keys: str) -> str | None:
         given = (str(function.get(key) or "").strip() for key in keys)
         return next((value for value in given if value not in {"", "NONE"}), None)
 
-    count = function["num_pts"]  # Some writers fill the last line with zeros.
     channel = Channel(
         name=text("rsp_ent_name", "ordinate_axis_lab", "id1") or str(number),
-        samples=as_samples(function["data"][:count]),
+        stored=Deferred(count, partial(values, "data")),
         unit=text("ordinate_axis_units_lab"),
         started=_started(text("id3") or ""),
     )
     seconds = SECONDS.get(usual_unit(text("abscissa_axis_units_lab") or "s"))
     in_time = function["abscissa_spec_data_type"] in {_UNKNOWN, _TIME_AXIS}
     is_response = function["func_type"] in {_UNKNOWN, _TIME_RESPONSE}
-    if not (seconds and in_time and is_response) or function["data"].dtype.kind == "c":
+    if not (seconds and in_time and is_response) or function["ord_data_type"] in _COMPLEX:
         return replace(channel, refusal=SPECTRUM)
-    if len(channel.samples) < count:
-        cut = f"has {len(channel.samples)} of its {count} samples. Export it again."
-        return replace(channel, refusal=cut)
     if not function["abscissa_spacing"]:
-        times = Channel(name="time", samples=function["x"][:count] * seconds, unit="s")
+        times = Channel(name="time", stored=values("x", slice(None)) * seconds, unit="s")
         return with_axes([times, channel])[1]
     if (step := function["abscissa_inc"]) <= 0:
         return channel

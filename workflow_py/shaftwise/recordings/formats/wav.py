@@ -1,12 +1,15 @@
 """WAV files, through SciPy."""
 
 import warnings
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.io import wavfile
 
-from shaftwise.recordings.channel import Channel, Rate, as_samples
+from shaftwise.recordings.channel import Channel, Deferred, Rate, float_type
 
 
 def read(path: Path) -> list[Channel]:
@@ -14,14 +17,19 @@ def read(path: Path) -> list[Channel]:
     # Recorders add chunks of their own, which SciPy skips with a warning.
     with warnings.catch_warnings(action="ignore", category=wavfile.WavFileWarning):
         rate, stored = wavfile.read(path)
-    channels = []
-    for place, track in enumerate(np.atleast_2d(stored.T), 1):
-        samples = as_samples(track)
-        if stored.dtype.kind != "f":
-            samples *= 2.0 ** (1 - 8 * stored.dtype.itemsize)
-        if stored.dtype.kind == "u":
-            samples -= 1
-        channels.append(
-            Channel(name=str(place), samples=samples, rate=Rate(float(rate)) if rate else None)
+    return [
+        Channel(
+            name=str(place),
+            stored=Deferred(len(track), partial(_scaled, track)),
+            rate=Rate(float(rate)) if rate else None,
         )
-    return channels
+        for place, track in enumerate(np.atleast_2d(stored.T), 1)
+    ]
+
+
+def _scaled(track: NDArray[Any], part: slice) -> NDArray[np.floating]:
+    if track.dtype.kind == "f":
+        return track[part]
+    step = 2.0 ** (1 - 8 * track.dtype.itemsize)
+    samples = np.multiply(track[part], step, dtype=float_type(track.dtype))
+    return samples - 1 if track.dtype.kind == "u" else samples

@@ -10,7 +10,7 @@ from typing import Any
 
 from shaftwise.diagnosis.result import BEARING_FAULTS, Diagnosis, Evidence
 from shaftwise.machine import Machine
-from shaftwise.recordings.quality import quality_problems
+from shaftwise.recordings.quality import assess
 from shaftwise.recordings.recording import Recording
 from shaftwise.reports.blocks import (
     Block,
@@ -136,7 +136,7 @@ def _case(case: Case, machine: Machine | None, level: int) -> list[Block]:
     shaft = next((rotors.get(one.part) for one in found.gears if one.passes), None)
     return [
         Findings(_findings(recording, found)),
-        *(Notice(f"Data quality: {problem}") for problem in quality_problems(recording)),
+        *(Notice(f"Data quality: {problem}") for problem in assess(recording.samples).problems),
         Heading("The evidence", level=level),
         *evidence_blocks(found),
         Heading("The signal", level=level),
