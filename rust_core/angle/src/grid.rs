@@ -1,6 +1,7 @@
 //! Where evenly spaced angles fall among the samples.
 
-use crate::lanes::Lanes;
+use shaftwise_simd::Lanes;
+
 use crate::spline::Spline;
 
 /// Points located at a time. With the samples they span, they stay in the first-level cache.

@@ -3,8 +3,9 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
+use shaftwise_simd::Lanes;
+
 use crate::grid::Located;
-use crate::lanes::Lanes;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Interpolation {
@@ -72,7 +73,8 @@ impl Interpolation {
 
     /// Samples needed for a block of points.
     pub(crate) fn needed(self, located: &Located) -> usize {
-        located.span + 2 * self.margin() + 2
+        // In whole fours for the spline's filter, whose cascade uses up `2 * REACH` of them.
+        (located.span + 2 * self.margin()).next_multiple_of(4) + 2
     }
 
     /// Adds the value at each located point to `sums`. `x` starts `margin` before the block.
@@ -82,7 +84,7 @@ impl Interpolation {
         lanes: L,
         x: &[f64],
         located: &Located,
-        scratch: &mut [Vec<f64>; 2],
+        scratch: &mut Vec<f64>,
         sums: &mut [f64],
     ) {
         assert_eq!(x.len(), self.needed(located));
@@ -211,51 +213,36 @@ unsafe fn pairs<L: Lanes>(lanes: L, x: &[f64], at: &[u32; 4], offset: usize) -> 
 /// A sixth of the B-spline coefficients of `x`, less `REACH` at each end.
 ///
 /// The usual recursion can't be vectorised. But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
-/// it and its mirror image equal a cascade of three-tap filters at doubling distances.
+/// it and its mirror image equal a cascade of three-tap filters at distances 1, 2, 4 and 8. The
+/// first two are taken as one, and the last two find their taps in the fours that went before.
 #[inline(always)]
-fn b_spline_coefficients<'a, L: Lanes>(
-    lanes: L,
-    x: &[f64],
-    scratch: &'a mut [Vec<f64>; 2],
-) -> &'a [f64] {
-    let [even, odd] = scratch;
-    if even.len() < x.len() {
-        even.resize(x.len(), 0.0);
-        odd.resize(x.len(), 0.0);
+fn b_spline_coefficients<'a, L: Lanes>(lanes: L, x: &[f64], into: &'a mut Vec<f64>) -> &'a [f64] {
+    let [(s1, c1), (s2, c2), (s4, c4), (s8, c8)] =
+        [1, 2, 4, 8].map(|distance| (POLE.powi(distance), 1.0 + POLE.powi(2 * distance)));
+    let gain = -POLE * c4 * c8;
+    let [t0, t1, t2, t3] = [c1 * c2, s1 * (c2 + s2), c1 * s2, s1 * s2].map(|tap| tap * gain);
+    let (t0, t1, t2, t3) = (
+        lanes.splat(t0),
+        lanes.splat(t1),
+        lanes.splat(t2),
+        lanes.splat(t3),
+    );
+    let (by_four, by_eight) = (lanes.splat(s4 / c4), lanes.splat(s8 / c8));
+    let length = x.len() - 6;
+    if into.len() < length {
+        into.resize(length, 0.0);
     }
-    let once = three_taps(lanes, x, 1, -POLE, odd);
-    let twice = three_taps(lanes, once, 2, 1.0, even);
-    let thrice = three_taps(lanes, twice, 4, 1.0, odd);
-    three_taps(lanes, thrice, 8, 1.0, even)
-}
-
-#[inline(always)]
-fn three_taps<'a, L: Lanes>(
-    lanes: L,
-    x: &[f64],
-    distance: usize,
-    gain: f64,
-    into: &'a mut [f64],
-) -> &'a [f64] {
-    let power = POLE.powi(distance as i32);
-    let (side, centre) = (gain * power, gain * (1.0 + power * power));
-    let into = &mut into[..x.len() - 2 * distance];
-    let (left, middle, right) = (x, &x[distance..], &x[2 * distance..]);
-    let inputs = left
-        .as_chunks()
-        .0
-        .iter()
-        .zip(middle.as_chunks().0)
-        .zip(right.as_chunks().0);
-    for (out, ((left, middle), right)) in into.as_chunks_mut().0.iter_mut().zip(inputs) {
-        let sides = lanes.mul(
-            lanes.add(lanes.load(*left), lanes.load(*right)),
-            lanes.splat(side),
-        );
-        *out = lanes.store(lanes.mul_add(lanes.load(*middle), lanes.splat(centre), sides));
+    let [mut a1, mut a2, mut b1, mut b2, mut b3, mut b4] = [lanes.splat(0.0); 6];
+    let fours = into[..length].as_chunks_mut().0.iter_mut();
+    for (out, x) in fours.zip(x.windows(10).step_by(4)) {
+        let at = |i: usize| [x[i], x[i + 1], x[i + 2], x[i + 3]];
+        let mut a = lanes.mul(lanes.load(at(3)), t0);
+        a = lanes.mul_add(lanes.add(lanes.load(at(2)), lanes.load(at(4))), t1, a);
+        a = lanes.mul_add(lanes.add(lanes.load(at(1)), lanes.load(at(5))), t2, a);
+        a = lanes.mul_add(lanes.add(lanes.load(at(0)), lanes.load(at(6))), t3, a);
+        let b = lanes.mul_add(lanes.add(a, a2), by_four, a1);
+        *out = lanes.store(lanes.mul_add(lanes.add(b, b4), by_eight, b2));
+        (a1, a2, b1, b2, b3, b4) = (a, a1, b, b1, b2, b3);
     }
-    for i in into.len() / 4 * 4..into.len() {
-        into[i] = middle[i] * centre + (left[i] + right[i]) * side;
-    }
-    into
+    &into[2 * REACH - 6..length]
 }

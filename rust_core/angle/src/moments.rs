@@ -1,41 +1,69 @@
-//! What gear indicators need of a signal, in one pass.
+//! What the checks and the gear indicators need of a signal, each in one pass.
 
-/// The least and greatest value, and the means of x², x⁴, x⁶ and x⁸.
-pub fn even_moments(values: &[f64]) -> [f64; 6] {
-    const LANES: usize = 4;
-    let (mut least, mut most) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-    let mut sums = [[0.0; LANES]; 4];
-    let mut add = |lane: usize, value: f64| {
-        least[lane] = if value < least[lane] {
-            value
-        } else {
-            least[lane]
-        };
-        most[lane] = if value > most[lane] {
-            value
-        } else {
-            most[lane]
-        };
-        let square = value * value;
-        let fourth = square * square;
-        sums[0][lane] += square;
-        sums[1][lane] += fourth;
-        sums[2][lane] += fourth * square;
-        sums[3][lane] += fourth * fourth;
-    };
-    let (whole, rest) = values.as_chunks::<LANES>();
-    for chunk in whole {
-        (0..LANES).for_each(|lane| add(lane, chunk[lane]));
+use shaftwise_simd::vectorised;
+
+/// The least and greatest of some values. If any is NaN, so are both.
+pub fn extremes<T: Copy + PartialOrd + Into<f64>>(values: &[T]) -> [f64; 2] {
+    const LANES: usize = 16;
+    let (mut least, mut most, mut ordered) = ([values[0]; LANES], [values[0]; LANES], true);
+    // Neither is changed by a value seen twice, so the last block may overlap the one before.
+    let last = std::array::from_fn(|lane| values[values.len().saturating_sub(LANES - lane)]);
+    vectorised(
+        #[inline(always)]
+        || {
+            for blocks in [values.as_chunks::<LANES>().0, &[last]] {
+                let (mut low, mut high, mut fine) = (least, most, [true; LANES]);
+                for block in blocks {
+                    for lane in 0..LANES {
+                        let value = block[lane];
+                        low[lane] = if low[lane] < value { low[lane] } else { value };
+                        high[lane] = if high[lane] > value {
+                            high[lane]
+                        } else {
+                            value
+                        };
+                        fine[lane] &= value.partial_cmp(&value).is_some();
+                    }
+                }
+                (least, most, ordered) = (low, high, ordered & (fine == [true; LANES]));
+            }
+        },
+    );
+    if !ordered {
+        return [f64::NAN; 2];
     }
-    rest.iter().for_each(|&value| add(0, value));
-    let [m2, m4, m6, m8] = sums.map(|sum| sum.iter().sum::<f64>() / values.len() as f64);
-    let least = least.into_iter().fold(f64::INFINITY, f64::min);
     [
-        least,
-        most.into_iter().fold(f64::NEG_INFINITY, f64::max),
-        m2,
-        m4,
-        m6,
-        m8,
+        least.map(T::into).into_iter().fold(f64::INFINITY, f64::min),
+        most.map(T::into)
+            .into_iter()
+            .fold(f64::NEG_INFINITY, f64::max),
     ]
+}
+
+/// The means of x², x⁴, x⁶ and x⁸.
+pub fn even_moments(values: &[f64]) -> [f64; 4] {
+    const LANES: usize = 8;
+    let (whole, rest) = values.as_chunks::<LANES>();
+    let padded = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+    let sums = vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [[0.0; LANES]; 4];
+            for blocks in [whole, &[padded]] {
+                for block in blocks {
+                    for lane in 0..LANES {
+                        let square = block[lane] * block[lane];
+                        let fourth = square * square;
+                        sums[0][lane] += square;
+                        sums[1][lane] += fourth;
+                        sums[2][lane] += fourth * square;
+                        sums[3][lane] += fourth * fourth;
+                    }
+                }
+            }
+            // Kept opaque, or the optimiser pairs up the powers in place of the lanes.
+            std::hint::black_box(sums)
+        },
+    );
+    sums.map(|sum| sum.iter().sum::<f64>() / values.len() as f64)
 }

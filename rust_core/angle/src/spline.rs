@@ -75,6 +75,21 @@ impl Spline<'_> {
             slope,
         )
     }
+
+    /// The fractional pulse number at a time, by Newton's method from the pulse before it.
+    pub fn pulse_at(&self, time: f64) -> f64 {
+        let before = self.times.partition_point(|&knot| knot < time);
+        let mut pulse = before.saturating_sub(1) as f64;
+        for _ in 0..8 {
+            let (reached, slope) = self.at(pulse);
+            let step = (time - reached) / slope;
+            pulse += step;
+            if step.abs() <= 1e-9 {
+                break;
+            }
+        }
+        pulse
+    }
 }
 
 #[cfg(test)]

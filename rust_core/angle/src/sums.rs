@@ -1,16 +1,16 @@
 //! Resampling fused with averaging: each turn is added to a sum as it is interpolated.
 
 use rayon::prelude::*;
+use shaftwise_simd::{Lanes, WithLanes, with_lanes};
 
 use crate::grid::{BLOCK, Grid, Located};
 use crate::interpolation::Interpolation;
-use crate::lanes::{Lanes, Portable};
 use crate::samples::{Samples, stretch};
 
 /// Adds each run of `group` of the `turns` into its own channels x points table of `sums`.
 ///
-/// Each of `turns` is the angle at which one starts. A group of one gives the resampled signal. Threads share out whole groups, so the result
-/// doesn't depend on how many there are.
+/// Each of `turns` is the angle at which one starts. A group of one gives the resampled signal.
+/// Threads share out whole groups, so the result doesn't depend on how many there are.
 pub fn sum_turns(
     samples: &dyn Samples,
     grid: &Grid,
@@ -20,19 +20,16 @@ pub fn sum_turns(
     parallel: bool,
     sums: &mut [f64],
 ) {
-    let work = Work {
-        samples,
-        grid,
-        interpolation,
-    };
     let table = samples.channels() * grid.points;
     let run = |scratch: &mut Scratch, (turns, sums): (&[f64], &mut [f64])| {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = pulp::x86::V3::try_new() {
-            // SAFETY: `avx2` exists only where the processor has these features.
-            return unsafe { work.add_avx2(avx2, turns, scratch, sums) };
-        }
-        work.add(Portable, turns, scratch, sums)
+        with_lanes(Group {
+            samples,
+            grid,
+            interpolation,
+            turns,
+            scratch,
+            sums,
+        })
     };
     if parallel {
         let groups = turns.par_chunks(group).zip(sums.par_chunks_mut(table));
@@ -44,16 +41,20 @@ pub fn sum_turns(
     }
 }
 
-struct Work<'a> {
+/// Turns that are added into one table.
+struct Group<'a> {
     samples: &'a dyn Samples,
     grid: &'a Grid<'a>,
     interpolation: Interpolation,
+    turns: &'a [f64],
+    scratch: &'a mut Scratch,
+    sums: &'a mut [f64],
 }
 
 struct Scratch {
     located: Located,
     samples: Vec<f64>,
-    filtered: [Vec<f64>; 2],
+    filtered: Vec<f64>,
 }
 
 impl Scratch {
@@ -61,32 +62,24 @@ impl Scratch {
         Self {
             located: Located::new(),
             samples: Vec::new(),
-            filtered: Default::default(),
+            filtered: Vec::new(),
         }
     }
 }
 
-impl Work<'_> {
-    /// pulp's `vectorize` leaves so large a closure uninlined, and so compiled without AVX2.
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma")]
-    fn add_avx2(
-        &self,
-        avx2: pulp::x86::V3,
-        turns: &[f64],
-        scratch: &mut Scratch,
-        sums: &mut [f64],
-    ) {
-        self.add(avx2, turns, scratch, sums)
-    }
+impl WithLanes for Group<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn add<L: Lanes>(&self, lanes: L, turns: &[f64], scratch: &mut Scratch, sums: &mut [f64]) {
+    fn run<L: Lanes>(self, lanes: L) {
         let Self {
             samples,
             grid,
             interpolation,
-        } = *self;
+            turns,
+            scratch,
+            sums,
+        } = self;
         let located = &mut scratch.located;
         for &turn in turns {
             for first in (0..grid.points).step_by(BLOCK) {
@@ -113,6 +106,7 @@ impl Work<'_> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use shaftwise_simd::Portable;
 
     use super::*;
     use crate::spline::{Spline, spline_slopes};
@@ -135,8 +129,8 @@ mod tests {
             for interpolation in [Interpolation::Linear, Interpolation::Cubic, Interpolation::Sinc] {
                 let (mut best, mut portable) = (vec![0.0; points], vec![0.0; points]);
                 sum_turns(&&x[..], &grid, interpolation, &[0.0, 2.5], 2, false, &mut best);
-                let work = Work { samples: &&x[..], grid: &grid, interpolation };
-                work.add(Portable, &[0.0, 2.5], &mut Scratch::new(), &mut portable);
+                let (turns, scratch) = (&[0.0, 2.5], &mut Scratch::new());
+                Group { samples: &&x[..], grid: &grid, interpolation, turns, scratch, sums: &mut portable }.run(Portable);
                 prop_assert!(best.iter().zip(&portable).all(|(a, b)| (a - b).abs() < 1e-8));
             }
         }

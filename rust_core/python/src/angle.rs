@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use numpy::ndarray::{ArrayView2, ArrayViewMut1, s};
+use numpy::ndarray::{ArrayView2, ArrayViewMut1, Axis, s};
 use numpy::{
     Element, IntoPyArray, PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
 };
@@ -105,6 +105,19 @@ fn spline_at<'py>(
 }
 
 #[pyfunction]
+fn spline_inverse<'py>(
+    py: Python<'py>,
+    times: PyReadonlyArray1<'py, f64>,
+    slopes: PyReadonlyArray1<'py, f64>,
+    wanted: PyReadonlyArray1<'py, f64>,
+) -> PyResult<Vector<'py>> {
+    let (times, slopes, wanted) = (row_major(&times), row_major(&slopes), row_major(&wanted));
+    let spline = spline(&times, Some(&slopes))?;
+    let pulses: Vec<f64> = py.detach(|| wanted.iter().map(|&time| spline.pulse_at(time)).collect());
+    Ok(pulses.into_pyarray(py))
+}
+
+#[pyfunction]
 #[pyo3(signature = (x, *, rate, first_sample, times, slopes, pulses_per_turn, points, interpolation, turns, group, threads))]
 #[allow(clippy::too_many_arguments)]
 fn sum_turns<'py>(
@@ -176,6 +189,41 @@ fn edges<'py>(
 }
 
 #[pyfunction]
+fn knots<'py>(py: Python<'py>, x: Signal<'py>, scale: f64) -> PyResult<Vector<'py>> {
+    let samples = x.samples()?;
+    let samples = &*samples;
+    Ok(py
+        .detach(|| shaftwise_angle::knots(samples, scale))
+        .into_pyarray(py))
+}
+
+/// The least and greatest of the first channel's samples. If any is NaN, so are both.
+#[pyfunction]
+fn extremes(py: Python<'_>, x: Signal<'_>) -> PyResult<[f64; 2]> {
+    fn of<T: Copy + PartialOrd + Sync + Into<f64>>(
+        py: Python<'_>,
+        rows: ArrayView2<T>,
+    ) -> [f64; 2] {
+        let row = rows.row(0);
+        py.detach(|| match row.to_slice() {
+            Some(values) => shaftwise_angle::extremes(values),
+            None => {
+                let blocks = row.axis_chunks_iter(Axis(0), 4096);
+                let each = blocks.flat_map(|block| shaftwise_angle::extremes(&block.to_vec()));
+                shaftwise_angle::extremes(&each.collect::<Vec<_>>())
+            }
+        })
+    }
+    x.samples()?;
+    Ok(match x {
+        Signal::F64(array) => of(py, array.as_array()),
+        Signal::F32(array) => of(py, array.as_array()),
+        Signal::I16(array) => of(py, array.as_array()),
+        Signal::I32(array) => of(py, array.as_array()),
+    })
+}
+
+#[pyfunction]
 fn repair<'py>(
     py: Python<'py>,
     times: PyReadonlyArray1<'py, f64>,
@@ -191,14 +239,18 @@ fn repair<'py>(
     ))
 }
 
-/// `even_moments` of each row, one after another.
+/// The `extremes` and `even_moments` of each row, one row after another.
 #[pyfunction]
 fn even_moments<'py>(py: Python<'py>, rows: PyReadonlyArray2<'py, f64>) -> Vector<'py> {
     let (values, length) = (row_major(&rows), rows.as_array().ncols().max(1));
     let found: Vec<f64> = py.detach(|| {
         values
             .chunks(length)
-            .flat_map(shaftwise_angle::even_moments)
+            .flat_map(|row| {
+                shaftwise_angle::extremes(row)
+                    .into_iter()
+                    .chain(shaftwise_angle::even_moments(row))
+            })
             .collect()
     });
     found.into_pyarray(py)
@@ -207,6 +259,9 @@ fn even_moments<'py>(py: Python<'py>, rows: PyReadonlyArray2<'py, f64>) -> Vecto
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(spline_slopes, module)?)?;
     module.add_function(wrap_pyfunction!(spline_at, module)?)?;
+    module.add_function(wrap_pyfunction!(spline_inverse, module)?)?;
+    module.add_function(wrap_pyfunction!(knots, module)?)?;
+    module.add_function(wrap_pyfunction!(extremes, module)?)?;
     module.add_function(wrap_pyfunction!(sum_turns, module)?)?;
     module.add_function(wrap_pyfunction!(even_moments, module)?)?;
     module.add_function(wrap_pyfunction!(edges, module)?)?;

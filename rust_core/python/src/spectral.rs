@@ -1,9 +1,28 @@
 //! Bindings of `shaftwise-spectral`.
 
-use numpy::{Element, PyArray1, PyReadonlyArray1};
+use std::num::NonZeroUsize;
+
+use numpy::{
+    Complex32, Complex64, Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1,
+    PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
+use shaftwise_spectral::envelopes;
+use shaftwise_spectral::fourier::{self, Rows};
 
 use crate::runtime::{refusal, row_major};
+
+#[derive(FromPyObject)]
+enum RealRows<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+}
+
+#[derive(FromPyObject)]
+enum ComplexRows<'py> {
+    Single(PyReadonlyArray2<'py, Complex32>),
+    Double(PyReadonlyArray2<'py, Complex64>),
+}
 
 #[derive(FromPyObject)]
 enum Samples<'py> {
@@ -41,6 +60,85 @@ fn kurtogram<'py>(
         .collect())
 }
 
+/// A table with a row of `width` for each of `rows`, as `kernel` fills it.
+fn row_by_row<'py, In: Element + Copy, Out: Element>(
+    rows: PyReadonlyArray2<'py, In>,
+    width: usize,
+    kernel: impl FnOnce(Rows<In>, &mut [Out]) + Send,
+) -> PyResult<Bound<'py, PyAny>> {
+    let table = PyArray2::zeros(rows.py(), [rows.shape()[0], width], false);
+    let mut writable = table.readwrite();
+    let (values, into) = (row_major(&rows), writable.as_slice_mut()?);
+    let given = Rows {
+        values: &values,
+        width: rows.shape()[1],
+    };
+    rows.py().detach(|| kernel(given, into));
+    Ok(table.into_any())
+}
+
+#[pyfunction]
+fn rfft(rows: RealRows<'_>, length: NonZeroUsize) -> PyResult<Bound<'_, PyAny>> {
+    let (length, bins) = (length.get(), length.get() / 2 + 1);
+    match rows {
+        RealRows::Single(x) => row_by_row(x, bins, |x, y| fourier::real_forward(x, length, y)),
+        RealRows::Double(x) => row_by_row(x, bins, |x, y| fourier::real_forward(x, length, y)),
+    }
+}
+
+#[pyfunction]
+fn irfft(rows: ComplexRows<'_>, length: NonZeroUsize) -> PyResult<Bound<'_, PyAny>> {
+    let n = length.get();
+    match rows {
+        ComplexRows::Single(x) => row_by_row(x, n, |x, y| fourier::real_inverse(x, n, y)),
+        ComplexRows::Double(x) => row_by_row(x, n, |x, y| fourier::real_inverse(x, n, y)),
+    }
+}
+
+#[pyfunction]
+fn fft(rows: ComplexRows<'_>, length: NonZeroUsize, inverse: bool) -> PyResult<Bound<'_, PyAny>> {
+    let n = length.get();
+    match rows {
+        ComplexRows::Single(x) => row_by_row(x, n, |x, y| fourier::complex(x, n, inverse, y)),
+        ComplexRows::Double(x) => row_by_row(x, n, |x, y| fourier::complex(x, n, inverse, y)),
+    }
+}
+
+#[pyfunction]
+fn log_envelopes(
+    bins: PyReadonlyArray2<'_, Complex32>,
+    points: usize,
+) -> PyResult<Bound<'_, PyAny>> {
+    if !(1..=points).contains(&bins.shape()[1]) {
+        return Err(refusal(
+            "A band needs from one bin to as many as it has points.",
+        ));
+    }
+    row_by_row(bins, points, |bins, into| {
+        envelopes::log_envelopes(bins, points, into)
+    })
+}
+
+#[pyfunction]
+fn padded_powers<'py>(
+    rows: PyReadonlyArray2<'py, f32>,
+    window: PyReadonlyArray1<'py, f32>,
+    width: NonZeroUsize,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (window, width) = (row_major(&window), width.get());
+    if window.is_empty() || window.len() != rows.shape()[1] {
+        return Err(refusal("The window must be as long as the rows."));
+    }
+    row_by_row(rows, width, |rows, into| {
+        envelopes::padded_powers(rows.values, &window, width, into)
+    })
+}
+
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(rfft, module)?)?;
+    module.add_function(wrap_pyfunction!(irfft, module)?)?;
+    module.add_function(wrap_pyfunction!(fft, module)?)?;
+    module.add_function(wrap_pyfunction!(log_envelopes, module)?)?;
+    module.add_function(wrap_pyfunction!(padded_powers, module)?)?;
     module.add_function(wrap_pyfunction!(kurtogram, module)?)
 }

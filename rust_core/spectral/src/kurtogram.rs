@@ -2,7 +2,7 @@
 //!
 //! Samples stream through the tree a block at a time, so memory doesn't grow with the signal.
 
-use pulp::{Arch, Simd, WithSimd};
+use shaftwise_simd::vectorised;
 
 use crate::bank::{BLOCK, Bank, Complex, HISTORY, SPAN};
 use crate::moments::Moments;
@@ -21,7 +21,6 @@ struct Node {
 
 /// Node `k` has the children `2k + 1` and `2k + 2`.
 struct Tree {
-    arch: Arch,
     bank: Bank,
     nodes: Vec<Node>,
     halves: [Complex<{ BLOCK / 2 }>; 2],
@@ -39,7 +38,6 @@ pub fn kurtogram(mut x: impl Iterator<Item = f64>, levels: u32) -> Vec<Vec<f64>>
         thirds: [16; 3].map(Moments::skipping),
     };
     let mut tree = Tree {
-        arch: Arch::new(),
         bank: Bank::new(),
         nodes: vec![node; (1 << levels) - 1],
         halves: [[[0.0; BLOCK / 2]; 2]; 2],
@@ -50,7 +48,11 @@ pub fn kurtogram(mut x: impl Iterator<Item = f64>, levels: u32) -> Vec<Vec<f64>>
         let root = &mut tree.nodes[0];
         let slots = root.input[0][HISTORY..].iter_mut().zip(&mut x);
         root.filled = slots.map(|(slot, value)| *slot = value).count();
-        tree.arch.dispatch(Measure(&mut whole, root));
+        let ([re, im], new) = (&root.input, HISTORY..HISTORY + root.filled);
+        vectorised(
+            #[inline(always)]
+            || whole.add(&re[new.clone()], &im[new.clone()]),
+        );
         if root.filled < BLOCK {
             break;
         }
@@ -84,10 +86,12 @@ pub fn kurtogram(mut x: impl Iterator<Item = f64>, levels: u32) -> Vec<Vec<f64>>
 }
 
 impl Tree {
-    /// Filters what a node holds, and hands the halves down.
+    /// Filters what a node holds, and then each child that this fills.
     fn split(&mut self, index: usize) {
-        let arch = self.arch;
-        arch.dispatch(Split(self, index));
+        vectorised(
+            #[inline(always)]
+            || self.filter(index),
+        );
         for child in [2 * index + 1, 2 * index + 2] {
             if self
                 .nodes
@@ -98,37 +102,16 @@ impl Tree {
             }
         }
     }
-}
 
-struct Measure<'a>(&'a mut Moments, &'a Node);
-
-impl WithSimd for Measure<'_> {
-    type Output = ();
-
+    /// Measures a node's halves and thirds, and hands the halves down.
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        let ([re, im], new) = (&self.1.input, HISTORY..HISTORY + self.1.filled);
-        self.0.add(&re[new.clone()], &im[new]);
-    }
-}
-
-struct Split<'a>(&'a mut Tree, usize);
-
-impl WithSimd for Split<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        let Split(
-            Tree {
-                bank,
-                nodes,
-                halves,
-                thirds,
-                ..
-            },
-            index,
-        ) = self;
+    fn filter(&mut self, index: usize) {
+        let Self {
+            bank,
+            nodes,
+            halves,
+            thirds,
+        } = self;
         let has_children = 2 * index + 1 < nodes.len();
         let node = &mut nodes[index];
         let filled = std::mem::take(&mut node.filled);

@@ -1,5 +1,7 @@
-//! The fast kurtogram.
+//! Fourier transforms, envelope spectra and the fast kurtogram.
 
 mod bank;
+pub mod envelopes;
+pub mod fourier;
 pub mod kurtogram;
 mod moments;

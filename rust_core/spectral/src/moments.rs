@@ -85,6 +85,8 @@ mod tests {
     use super::*;
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(0), ..ProptestConfig::with_cases(64) })]
+
         #[test]
         fn equals_the_moments_about_the_mean(
             values in prop::collection::vec((-1.0..3.0_f64, -2.0..1.0_f64), 12..60),

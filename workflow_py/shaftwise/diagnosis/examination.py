@@ -9,7 +9,7 @@ from shaftwise.diagnosis.bearings import read_bearings
 from shaftwise.diagnosis.gears import gear_suspects, read_gears
 from shaftwise.diagnosis.result import GEAR_FAULT, Evidence
 from shaftwise.diagnosis.spectra import Spectra
-from shaftwise.diagnosis.stretch import Stretch
+from shaftwise.diagnosis.stretch import FEWEST_TURNS, Stretch
 from shaftwise.diagnosis.weighing import Reading, Suspect
 from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Machine
@@ -23,8 +23,6 @@ from shaftwise.signal.known_lines import (
 )
 from shaftwise.signal.modulation import modulation
 
-FEWEST_TURNS = 10
-"""Of a part's shaft, and of its fault's cycle where that is slower."""
 STEADY = 0.004
 """Where the speed wanders further than this, a gearbox's mesh stands in for a missing tach."""
 
@@ -50,43 +48,42 @@ class Examination:
 
 
 def examine(stretch: Stretch, machine: Machine, baseline: Stretch | None) -> Examination:
-    obstacles = {(s.part, s.fault): _obstacle(s, stretch) for s in _suspects(machine, 0)}
-    testable = [s for s in _suspects(machine, 0) if not obstacles[s.part, s.fault]]
-    found = Examination(
-        stretch=stretch,
-        shaft_hz=stretch.shaft_hz,
-        speed_source="tach" if stretch.angle else "stated",
-    )
+    obstacles = [(suspect, _obstacle(suspect, stretch)) for suspect in _suspects(machine, 0)]
+    if testable := [suspect for suspect, obstacle in obstacles if not obstacle]:
+        found = _tested(stretch, machine, baseline, testable)
+    else:
+        source: SpeedSource = "tach" if stretch.angle else "stated"
+        found = Examination(stretch=stretch, shaft_hz=stretch.shaft_hz, speed_source=source)
+    untested = (suspect.untested(found.shaft_hz, why) for suspect, why in obstacles if why)
+    return replace(found, untested=tuple(untested))
+
+
+def _tested(
+    stretch: Stretch, machine: Machine, baseline: Stretch | None, testable: list[Suspect]
+) -> Examination:
     for suspect in testable:
         if baseline and suspect.fault != "cage" and (obstacle := _obstacle(suspect, baseline)):
             raise ShaftwiseError(f"The baseline can't be used, since {obstacle}.")
-    if testable:
-        spectra, source, drift = _spectra(stretch, machine, testable)
-        if machine.gears and not stretch.angle and (drift > STEADY or source == "stated"):
-            with suppress(ShaftwiseError):  # No mesh harmonic is clear enough to follow.
-                found = replace(found, stretch=stretch.following_mesh(machine))
-                (spectra, _, drift), source = _spectra(found.stretch, machine, testable), "spectrum"
-        healthy = _spectra(baseline, machine, testable)[0] if baseline else None
-        # A refined speed is sure to about half a bin at the tenth harmonic.
-        doubt = SPEED_TOLERANCE if source == "stated" else 0.05 / spectra.whole.turns
-        suspects = [s for s in _suspects(machine, doubt) if not obstacles[s.part, s.fault]]
-        gears = [s for s in suspects if s.fault == GEAR_FAULT]
-        found = replace(
-            found,
-            shaft_hz=spectra.whole.shaft_hz,
-            speed_source=source,
-            drift=drift,
-            bearings=tuple(
-                read_bearings(spectra, [s for s in suspects if s not in gears], healthy)
-            ),
-            gears=tuple(read_gears(spectra, gears, healthy)),
-        )
-    untested = [
-        suspect.untested(found.shaft_hz, obstacle)
-        for suspect in _suspects(machine, 0)
-        if (obstacle := obstacles[suspect.part, suspect.fault])
-    ]
-    return replace(found, untested=tuple(untested))
+    spectra, source, drift = _spectra(stretch, machine, testable)
+    if machine.gears and not stretch.angle and (drift > STEADY or source == "stated"):
+        with suppress(ShaftwiseError):  # No mesh harmonic is clear enough to follow.
+            stretch = stretch.following_mesh(machine)
+            (spectra, _, drift), source = _spectra(stretch, machine, testable), "spectrum"
+    healthy = _spectra(baseline, machine, testable)[0] if baseline else None
+    # A refined speed is sure to about half a bin at the tenth harmonic.
+    doubt = SPEED_TOLERANCE if source == "stated" else 0.05 / spectra.whole.turns
+    names = {(suspect.part, suspect.fault) for suspect in testable}
+    suspects = [s for s in _suspects(machine, doubt) if (s.part, s.fault) in names]
+    bearings = [suspect for suspect in suspects if suspect.fault != GEAR_FAULT]
+    gears = [suspect for suspect in suspects if suspect.fault == GEAR_FAULT]
+    return Examination(
+        stretch=stretch,
+        shaft_hz=spectra.whole.shaft_hz,
+        speed_source=source,
+        drift=drift,
+        bearings=tuple(read_bearings(spectra, bearings, healthy)),
+        gears=tuple(read_gears(spectra, gears, healthy)),
+    )
 
 
 def _suspects(machine: Machine, speed_doubt: float) -> list[Suspect]:
@@ -111,10 +108,16 @@ def _obstacle(suspect: Suspect, stretch: Stretch) -> str | None:
     if stretch.rate < least:
         return f"the sample rate is too low: {stretch.rate:g} Hz, where {least:.0f} Hz are needed"
     needed = FEWEST_TURNS / (min(suspect.shaft, suspect.pattern.order) * stretch.shaft_hz)
-    if stretch.seconds < needed or len(stretch.samples) < 512:
-        needed = max(needed, 512 / stretch.rate)
-        return f"the record is too short: {stretch.seconds:.3g} s, where {needed:.3g} s are needed"
-    return None
+    needed, followed = max(needed, 512 / stretch.rate), stretch.seconds - stretch.seconds_in_gaps
+    if followed >= needed:
+        return None
+    if stretch.seconds >= needed:
+        cause = "the tach has gaps, and follows only"
+    elif stretch.shortened:
+        cause = "the sample rate is so high that a stretch holds only"
+    else:
+        cause = "the record is too short:"
+    return f"{cause} {followed:.3g} s, where {needed:.3g} s are needed"
 
 
 def _spectra(

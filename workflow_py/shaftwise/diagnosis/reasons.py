@@ -38,8 +38,7 @@ def judge(found: Examination) -> tuple[str, str]:
         return "inconclusive", (
             f"The envelope has lines at the fault rate of {', '.join(rates.values())}, "
             "but no deeper than sound gears can make them. A healthy baseline would settle it."
-            + " No bearing fault was found."
-            * bool(found.bearings)
+            + (" No bearing fault was found." if found.bearings else "")
         )
     # A cage is the slowest part, and the rarest to fail first.
     if missed := [one for one in found.untested if one.fault not in ("cage", GEAR_FAULT)]:
@@ -58,7 +57,8 @@ def judge(found: Examination) -> tuple[str, str]:
     if found.speed_source == "stated":
         reason += " No shaft line confirms the speed, so this holds only if it is right and steady."
     if found.untested:
-        reason += f" Not tested: {_title(found.untested[0])}, since {found.untested[0].doubt}."
+        cases = "; ".join(f"{_title(one)}, since {one.doubt}" for one in found.untested)
+        reason += f" Not tested: {cases}."
     return "no_fault", reason
 
 

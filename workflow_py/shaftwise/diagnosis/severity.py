@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from shaftwise._core import angle as kernels
 from shaftwise.diagnosis.result import Severity
 from shaftwise.recordings.units import usual_unit
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.whitening import standardised, taper
+from shaftwise.signal.fourier import padded_length, rfft, taper
 
 BAND_HZ = (10.0, 1000.0)
 MOTIONS = {
@@ -40,28 +41,26 @@ def severity(
     angle: ShaftAngle | None,
 ) -> Severity:
     x = samples - samples.mean(dtype=np.float64)
-    squares = standardised(x) ** 2
+    second_moment, fourth_moment = kernels.even_moments(x[None])[2:4].tolist()
     first, second = _shaft_amplitudes(x, rate, shaft_hz, angle)
     return Severity(
         velocity_rms_mm_s=_velocity_rms(x, rate, unit),
         shaft_1x=first,
         shaft_2x=second,
-        rms=math.sqrt(x @ x / len(x)),
-        kurtosis=float(squares @ squares / len(x)),
+        rms=math.sqrt(second_moment),
+        kurtosis=fourth_moment / second_moment**2 if second_moment else 0.0,
         unit=unit,
     )
 
 
 def _velocity_rms(x: NDArray[np.float64], rate: float, unit: str | None) -> float | None:
     """None if the unit is no motion, or the record too short or too slow to hold the band."""
-    from scipy import fft
-
     motion = MOTIONS.get(usual_unit(unit or ""))
     if motion is None or len(x) / rate < 2 / BAND_HZ[0] or rate < 2 * BAND_HZ[1]:
         return None
-    window, length = taper(len(x), 0.25), fft.next_fast_len(len(x), real=True)
+    window, length = taper(len(x), 0.25), padded_length(len(x))
     low, high = (math.ceil(hz * length / rate) for hz in BAND_HZ)
-    bins = fft.rfft(x * window, length)[low : high + 1]
+    bins = rfft(x * window, length)[low : high + 1]
     radians = 2 * np.pi * rate / length * np.arange(low, low + len(bins))
     velocity = np.abs(bins) * motion[0] * radians ** (1 - motion[1])
     return math.sqrt(2 * (velocity @ velocity) / (length * np.square(window).sum(dtype=float)))
@@ -81,7 +80,7 @@ def _shaft_amplitudes(
     else:
         knots = np.linspace(0, blocks.size, 16 * math.ceil(turns))
         phases = np.interp(np.arange(blocks.size), knots, angle.turns_at(knots / rate))
-        phases = phases.reshape(blocks.shape) % 1
+        phases = (phases - np.floor(phases)).reshape(blocks.shape)
     radians, amplitudes = (2 * np.pi * phases).astype(np.float32), []
     for order in (1, 2):
         parts = [np.vecdot(blocks, wave(order * radians)) for wave in (np.cos, np.sin)]

@@ -52,7 +52,7 @@ class Spectra:
         if len(free) < 20:
             return np.ones(len(self.whole.levels))
         count = max(8, len(free) // 200)
-        top = np.partition(self.whole.levels[:, free], -count)[:, -count:]
+        top = np.partition(self.whole.levels.take(free, axis=1), -count)[:, -count:]
         return np.maximum(weighed(top).mean(axis=1) / (1.5 + math.log(len(free) / count)), 1)
 
     def stands_out(self, row: int, order: float, offsets: NDArray[np.floating]) -> bool:

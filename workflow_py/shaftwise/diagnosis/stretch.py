@@ -7,13 +7,19 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Machine
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.mesh_angle import angle_from_mesh
+from shaftwise.signal.turns import Turns
 
 STRETCH_TURNS, SLOWEST_TURNS = 400, 60
 """A stretch has this many turns of the reference shaft, or of the slowest if that takes longer."""
-MOST_SAMPLES, MOST_STRETCHES = 1 << 23, 4
+FEWEST_TURNS = 10
+"""Of a part's shaft, and of its fault's cycle where that is slower."""
+USUAL_SAMPLES, MOST_SAMPLES = 1 << 23, 1 << 25
+"""A stretch passes the first only to hold the fewest turns of a slow shaft."""
+MOST_STRETCHES = 4
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,6 +30,10 @@ class Stretch:
     rate: float
     shaft_hz: float
     angle: ShaftAngle | None
+    seconds_in_gaps: float = 0.0
+    """How much of it the tach can't follow."""
+    shortened: bool = False
+    """Whether the recording goes on beyond it."""
 
     @property
     def seconds(self) -> float:
@@ -31,8 +41,12 @@ class Stretch:
 
     def divided(self, machine: Machine) -> list[Self]:
         """Itself or, since no speed holds for ever, a few shorter ones spread evenly over it."""
-        turns = max(STRETCH_TURNS, SLOWEST_TURNS / min(rotor.ratio for rotor in machine.rotors))
-        length = min(math.ceil(turns / self.shaft_hz * self.rate), MOST_SAMPLES)
+        per_turn = [self.rate / (rotor.ratio * self.shaft_hz) for rotor in machine.rotors]
+        wanted = max(STRETCH_TURNS * self.rate / self.shaft_hz, SLOWEST_TURNS * max(per_turn))
+        # A tenth more, for a speed that is lower than stated.
+        fewest = (1.1 * FEWEST_TURNS * samples for samples in per_turn)
+        most = max([USUAL_SAMPLES, *(samples for samples in fewest if samples <= MOST_SAMPLES)])
+        length = math.ceil(min(wanted, most))
         first, last = 0, len(self.samples)
         if self.angle:
             first = max(first, math.floor(self.angle.start_s * self.rate))
@@ -41,7 +55,7 @@ class Stretch:
             return [self._cut(first, max(first, last))]
         count = min(MOST_STRETCHES, math.ceil((last - first) / length))
         starts = np.linspace(first, last - length, count).astype(int).tolist()
-        return [self._cut(start, start + length) for start in starts]
+        return [replace(self._cut(start, start + length), shortened=True) for start in starts]
 
     def following_mesh(self, machine: Machine) -> Self:
         """With the angle that a mesh harmonic gives."""
@@ -56,4 +70,12 @@ class Stretch:
             return cut
         angle = replace(self.angle, pulse_times=self.angle.pulse_times - start / self.rate)
         turns = float(np.diff(angle.turns_at([0, cut.seconds]))[0])
-        return replace(cut, angle=angle, shaft_hz=turns / cut.seconds)
+        cut = replace(cut, angle=angle, shaft_hz=turns / cut.seconds)
+        if not len(angle.gaps):
+            return cut
+        try:
+            usable = Turns.within(cut.samples[None], rate=self.rate, angle=angle, ratio=1)
+        except ShaftwiseError:
+            return replace(cut, shaft_hz=self.shaft_hz, seconds_in_gaps=cut.seconds)
+        shaft_hz, lost = len(usable.starts) / usable.seconds, cut.seconds - usable.seconds
+        return replace(cut, shaft_hz=shaft_hz, seconds_in_gaps=lost) if usable.dropped else cut

@@ -1,7 +1,7 @@
 """A verdict on one recording, with no training."""
 
 import os
-from dataclasses import replace
+from numbers import Integral
 
 from numpy.typing import ArrayLike
 
@@ -12,13 +12,12 @@ from shaftwise.diagnosis.result import GEAR_FAULT, Diagnosis
 from shaftwise.diagnosis.severity import severity
 from shaftwise.diagnosis.stretch import Stretch
 from shaftwise.errors import ShaftwiseError
-from shaftwise.machine import Bearing, Machine
-from shaftwise.machine.bearing import MountedBearing
+from shaftwise.machine import Bearing, Machine, MountedBearing
 from shaftwise.recordings.recording import Recording
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.checks import checked_signal, positive
+from shaftwise.signal.pulses import given_angle, given_speed_hz
 from shaftwise.signal.tach import shaft_angle
-from shaftwise.signal.turns import given_angle
 
 
 def diagnose(
@@ -43,7 +42,7 @@ def diagnose(
     Args:
         x: One channel, in any unit. Acceleration shows faults best.
         rate: Samples a second.
-        rpm: The reference shaft's speed, to within 3%. Not needed with a tach.
+        rpm: The reference shaft's speed, to within 3%. With a tach it is only a check.
         bearing: Its geometry, or its name in the catalogue or in ``machine``.
         machine: A machine or its YAML file. All its bearings and gears are examined.
         pulse_times: A tach's pulses in seconds. With them the speed may vary.
@@ -67,7 +66,9 @@ def diagnose(
     stretch = _stretch(x, rate, rpm, angle, "The signal")
     healthy = None
     if isinstance(baseline, Recording):
-        healthy = _of_recording(replace(baseline, rpm=baseline.rpm or 60 * stretch.shaft_hz))
+        own_angle = shaft_angle(baseline)
+        own_rpm = baseline.rpm or (None if own_angle else 60 * stretch.shaft_hz)
+        healthy = _stretch(baseline.samples, baseline.rate, own_rpm, own_angle, "The baseline")
     elif baseline is not None:
         healthy = _stretch(baseline, rate, 60 * stretch.shaft_hz, None, "The baseline")
     return _diagnosis(stretch, _whole_machine(bearing, machine), healthy, unit)
@@ -96,7 +97,7 @@ def diagnose_recording(
 def _diagnosis(
     whole: Stretch, machine: Machine, baseline: Stretch | None, unit: str | None
 ) -> Diagnosis:
-    healthy = baseline and baseline.divided(machine)[0]
+    healthy = baseline and min(baseline.divided(machine), key=lambda one: one.seconds_in_gaps)
     examinations = (examine(stretch, machine, healthy) for stretch in whole.divided(machine))
     found = max(examinations, key=lambda examination: examination.strength)
     verdict, reason = judge(found)
@@ -127,16 +128,11 @@ def _diagnosis(
     )
 
 
-def _of_recording(recording: Recording) -> Stretch:
-    angle = shaft_angle(recording)
-    return _stretch(recording.samples, recording.rate, recording.rpm, angle, "The baseline")
-
-
 def _stretch(
     x: ArrayLike, rate: float, rpm: float | None, angle: ShaftAngle | None, name: str
 ) -> Stretch:
     samples = checked_signal(x, rate=rate, name=name)
-    if angle is None and rpm is None:
+    if (shaft_hz := given_speed_hz(rpm, angle)) is None:
         raise ShaftwiseError("A diagnosis needs the shaft's speed. Give rpm, or a tach.")
     rate = positive(rate, "rate")
     if angle and not (angle.start_s < (len(samples) - 16) / rate and angle.end_s > 16 / rate):
@@ -144,8 +140,7 @@ def _stretch(
             f"{name} lasts {len(samples) / rate:.4g} s, but the pulses run from "
             f"{angle.start_s:.4g} to {angle.end_s:.4g} s. Give their times in seconds."
         )
-    speed = angle.rpm if angle else positive(rpm, "rpm")
-    return Stretch(samples=samples, rate=rate, shaft_hz=speed / 60, angle=angle)
+    return Stretch(samples=samples, rate=rate, shaft_hz=shaft_hz, angle=angle)
 
 
 def _whole_machine(
@@ -155,7 +150,7 @@ def _whole_machine(
     if isinstance(machine, str | os.PathLike):
         machine = Machine.read(machine)
     if not isinstance(machine, Machine | None) or not isinstance(
-        bearing, Bearing | str | int | None
+        bearing, Bearing | str | Integral | None
     ):
         raise ShaftwiseError(
             "Give bearing as a Bearing or a name, and machine as a Machine or a path."

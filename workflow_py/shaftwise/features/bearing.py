@@ -1,13 +1,13 @@
 """Scale-free evidence of each bearing fault, in orders of the bearing's own shaft."""
 
 import math
-from dataclasses import replace
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.features.feature_set import FeatureSet, Windows
+from shaftwise.features.feature_set import FeatureSet, Windows, as_columns
 from shaftwise.machine import Machine
 from shaftwise.signal.combs import SLIP, at
 from shaftwise.signal.known_lines import with_refined_speed
@@ -47,12 +47,17 @@ class BearingFeatures(FeatureSet):
                 shaft_hz=shaft_hz,
                 highest_order=max(13, 1.1 * HARMONICS * orders["inner_race"] * ratio),
                 narrowest_hz=3 * orders["inner_race"] * ratio * shaft_hz,
-                angle=angle
-                and replace(angle, pulse_times=angle.pulse_times - start / recording.rate),
+                angle=angle,
+                start_s=start / recording.rate,
             )
+            if found.turns * ratio < FEWEST_TURNS / 2:
+                raise ShaftwiseError(
+                    f"the tach follows too little of the window from {start / recording.rate:.3g} "
+                    "s. Check it for gaps, or give the window in turns, which leaves them out."
+                )
             found = found if angle else with_refined_speed(found) or found
             rows.append(_pooled(found, orders, ratio))
-        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return as_columns(rows)
 
 
 def bearing_under_sensor(windows: Windows) -> tuple[dict[str, float], float, float]:
@@ -73,17 +78,18 @@ def _pooled(found: Modulation, orders: dict[str, float], ratio: float) -> dict[s
     per_order = ratio / found.step
     features: dict[str, float] = {}
     slips = 1 + 0.75 * SLIP * np.linspace(-1, 1, 2 * math.ceil(found.turns * ratio / 2) + 1)
+    harmonics = np.arange(1, HARMONICS + 1)
+    places = np.outer(slips, harmonics) * np.reshape([*orders.values()], (-1, 1, 1)) * per_order
     for kind, rows in ("raw", ~found.whitened), ("whitened", found.whitened):
-        pooled = np.log1p(found.levels[rows]).mean(axis=0)
-        shaft = at(pooled, np.arange(1, 7) * per_order)
-        own = {f"shaft.first_{count}": float(shaft[:count].mean()) for count in (1, 2, 6)}
+        pooled = np.log(1 + found.levels[rows]).mean(axis=0)
+        shaft = at(pooled, np.arange(1, 7) * per_order).tolist()
+        own = {f"shaft.first_{count}": sum(shaft[:count]) / count for count in (1, 2, 6)}
         for name, low, high, points in ("strongest", 0.8, 12, 12), ("below_shaft", 0.15, 0.85, 6):
             between = pooled[int(low * per_order) : int(high * per_order) + 1]
-            own[name] = np.sort(between)[-points:].mean()
-        for fault, order in orders.items():
-            lines = at(pooled, np.outer(slips, np.arange(1, HARMONICS + 1)) * order * per_order)
-            own[f"{fault}.first_3"] = float(lines[:, :3].mean(axis=1).max())
-            own[f"{fault}.first_5"] = float(lines.mean(axis=1).max())
-            own[f"{fault}.share"] = own[f"{fault}.first_5"] / max(own["strongest"], 1e-9)
-        features |= {f"{kind}.{name}": float(value) for name, value in own.items()}
+            own[name] = fmean(np.sort(between)[-points:].tolist())
+        means = at(pooled, places).cumsum(axis=2).max(axis=1) / harmonics
+        for fault, up_to in zip(orders, means.tolist(), strict=True):
+            own[f"{fault}.first_3"], own[f"{fault}.first_5"] = up_to[2], up_to[4]
+            own[f"{fault}.share"] = up_to[4] / max(own["strongest"], 1e-9)
+        features |= {f"{kind}.{name}": value for name, value in own.items()}
     return features

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.features.bearing import bearing_under_sensor
-from shaftwise.features.feature_set import FeatureSet, Windows
+from shaftwise.features.feature_set import FeatureSet, Windows, as_columns
 from shaftwise.signal.combs import SLIP
 from shaftwise.signal.envelope import envelope_spectrum
 
@@ -24,7 +24,7 @@ class EnvelopePeakFeatures(FeatureSet):
         recording, rows = windows.recording, []
         orders, ratio, shaft_hz = bearing_under_sensor(windows)
         for start, stop in windows.bounds.tolist():
-            x = recording.samples[start:stop]
+            x = recording.samples[start:stop].astype(np.float64, copy=False)
             found = envelope_spectrum(x, rate=recording.rate, band=self.band_hz)
             rms, centred = np.sqrt(np.mean(x * x)), (x - x.mean()) / x.std()
             squares = centred * centred
@@ -41,4 +41,4 @@ class EnvelopePeakFeatures(FeatureSet):
                     near = found.amplitudes[int(place * (1 - SLIP)) : int(place * (1 + SLIP)) + 2]
                     row[f"{fault}_{harmonic}"] = near.max(initial=0)
             rows.append(row)
-        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return as_columns(rows)

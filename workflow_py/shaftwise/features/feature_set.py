@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from shaftwise.machine import Machine
 from shaftwise.recordings.recording import Recording
 from shaftwise.settings import Settings
 from shaftwise.signal.angle import ShaftAngle
+from shaftwise.signal.mesh_angle import best_angle
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,11 @@ class Windows:
         """The reference shaft's mean speed: measured where there is a tach, else as stated."""
         return self.angle.rpm if self.angle else self.recording.rpm
 
+    @cached_property
+    def gear_angle(self) -> ShaftAngle:
+        """The reference shaft's angle from the tach or, if there is none, from a mesh harmonic."""
+        return self.angle or best_angle(self.recording, self.machine)
+
 
 class FeatureSet(Settings):
     """The options of one feature set, as a study gives them, and its computation."""
@@ -38,3 +45,8 @@ class FeatureSet(Settings):
     @abstractmethod
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
         """Each feature's finite value in each window. A window sees only its own samples."""
+
+
+def as_columns(rows: list[dict[str, float]]) -> dict[str, NDArray[np.floating]]:
+    """Each feature's values, from each window's features."""
+    return dict(zip(rows[0], np.array([[*row.values()] for row in rows]).T.copy(), strict=True))

@@ -7,11 +7,9 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
 from shaftwise.features.indicators import indicators_and_moments
 from shaftwise.machine import Machine, Rotor
-from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.averaging import mean_turn
 from shaftwise.signal.checks import channel_rows
 from shaftwise.signal.gear_signals import GearSignals
-from shaftwise.signal.mesh_angle import best_angle
 from shaftwise.signal.turns import Method, Turns
 
 _WINDOWS_AT_ONCE = 16
@@ -31,7 +29,7 @@ class GearFeatures(FeatureSet):
         geared_rotors(machine, self.shaft)
 
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
-        rotors, angle = geared_rotors(windows.machine, self.shaft), window_angle(windows)
+        rotors, angle = geared_rotors(windows.machine, self.shaft), windows.gear_angle
         samples, rate = channel_rows(windows.recording.samples), windows.recording.rate
         columns: dict[str, NDArray[np.floating]] = {}
         for first in range(0, len(windows.bounds), _WINDOWS_AT_ONCE):
@@ -71,7 +69,3 @@ def geared_rotors(machine: Machine | None, only: str | None = None) -> list[Roto
             f'"{only}" has no gear of its own. Name a planetary stage\'s _sun, _planet or _ring.'
         )
     return [rotor]
-
-
-def window_angle(windows: Windows) -> ShaftAngle:
-    return windows.angle or best_angle(windows.recording, windows.machine)

@@ -1,6 +1,6 @@
 """What one recording shows of each gear in a machine, with no training."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.indicators import indicators_and_moments
-from shaftwise.machine import Gear, Machine, Rotor
+from shaftwise.machine import Machine, Rotor
 from shaftwise.recordings.recording import Recording
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.averaging import tsa
+from shaftwise.signal.averaging import SynchronousAverage, tsa
 from shaftwise.signal.checks import checked_signal
 from shaftwise.signal.gear_signals import gear_signals
 from shaftwise.signal.mesh_angle import best_angle
@@ -76,42 +76,51 @@ def gear_evidence(
     ('out_64T', True)
     """
     checked_signal(recording.samples, rate=recording.rate, name=recording.name)
-    angle, problem = angle or shaft_angle(recording), None
+    angle, problem = angle or shaft_angle(recording), ""
     source: Literal["tach", "mesh"] = "tach" if angle else "mesh"
     try:
         angle = angle or best_angle(recording, machine)
     except ShaftwiseError as error:
         problem = str(error)
-    return [
-        GearEvidence(
-            gear=gear.name,
-            rotor=rotor.name,
-            teeth=gear.teeth,
-            angle_source=source,
-            **(_measured(recording, angle, rotor, gear) if angle else {"problem": problem}),
-        )
-        for rotor in machine.rotors
-        for gear in rotor.gears
-    ]
+    found = []
+    for rotor in (rotor for rotor in machine.rotors if rotor.gears):
+        average = _average(recording, angle, rotor) if angle else problem
+        for gear in rotor.gears:
+            named = GearEvidence(
+                gear=gear.name,
+                rotor=rotor.name,
+                teeth=gear.teeth,
+                angle_source=source,
+                mesh_hz=gear.mesh_order * angle.rpm / 60 if angle else None,
+                fault_hz=gear.fault_order * angle.rpm / 60 if angle else None,
+            )
+            found.append(_measured(named, rotor, average))
+    return found
 
 
-def _measured(recording: Recording, angle: ShaftAngle, rotor: Rotor, gear: Gear) -> dict[str, Any]:
-    hz = angle.rpm / 60
-    found = {"mesh_hz": gear.mesh_order * hz, "fault_hz": gear.fault_order * hz}
+def _average(recording: Recording, angle: ShaftAngle, rotor: Rotor) -> SynchronousAverage | str:
+    """The rotor's average, or why there is none."""
     try:
         average = tsa(recording.samples, rate=recording.rate, angle=angle, ratio=rotor.ratio)
-        if average.revolutions < FEWEST_TURNS:
-            raise ShaftwiseError(
-                f"It made {average.revolutions} turns of {FEWEST_TURNS} needed. Record longer."
-            )
-        others = [teeth for teeth in rotor.teeth if teeth != gear.teeth]
+    except ShaftwiseError as error:
+        return str(error)
+    if average.revolutions < FEWEST_TURNS:
+        return f"It made {average.revolutions} turns of {FEWEST_TURNS} needed. Record longer."
+    return average
+
+
+def _measured(gear: GearEvidence, rotor: Rotor, average: SynchronousAverage | str) -> GearEvidence:
+    if isinstance(average, str):
+        return replace(gear, problem=average)
+    others = [teeth for teeth in rotor.teeth if teeth != gear.teeth]
+    try:
         values = indicators_and_moments(gear_signals(average, teeth=[gear.teeth, *others]))
     except ShaftwiseError as error:
-        return found | {"problem": str(error)}
-    indicators = {name: float(value) for name, value in values.items()}
-    return found | {
-        "revolutions": average.revolutions,
-        "indicators": indicators,
-        "average": average.signal,
-        "impact": indicators["FM4"] > IMPACT_FM4,
-    }
+        return replace(gear, problem=str(error))
+    return replace(
+        gear,
+        revolutions=average.revolutions,
+        indicators={name: float(value) for name, value in values.items()},
+        average=average.signal,
+        impact=bool(values["FM4"] > IMPACT_FM4),
+    )

@@ -113,25 +113,25 @@ def indicators_and_moments(signals: GearSignals) -> dict[str, NDArray[np.float64
     mesh = mesh * (mesh > _ROUNDING * rms)
     # The difference and the regular signal share no order, so their variances add up.
     regular = (x.m2 - d.m2) * (x.m2 - d.m2 > _ROUNDING * x.m2)
-    return {
-        "FM0": ratio(x.most - x.least, mesh),
-        "FM4": ratio(d.m4, d.m2**2),
-        "NA4": ratio(r.m4, r.m2**2),
-        "NB4": ratio(e.m4, e.m2**2),
-        "ER": np.sqrt(ratio(d.m2, regular)),
-        "M6A": ratio(d.m6, d.m2**3),
-        "M8A": ratio(d.m8, d.m2**4),
-        "RMS": rms,
-        "crest_factor": ratio(np.maximum(x.most, -x.least), rms),
-        "kurtosis": ratio(x.m4, x.m2**2),
-        "sideband_level": ratio(sidebands, mesh),
-        "amplitude_modulation": ratio(np.sqrt(e.m2), level),
-        "phase_modulation": np.angle(mesh_line).std(axis=-1) * (level > _ROUNDING * rms),
-    } | {
-        f"{name}_{order}": getattr(moments, order)
-        for name, moments in zip(NORMALISED.values(), (d, r, e), strict=True)
-        for order in ("m2", "m4")
+    quotients = {
+        "FM0": (x.most - x.least, mesh),
+        "FM4": (d.m4, d.m2**2),
+        "NA4": (r.m4, r.m2**2),
+        "NB4": (e.m4, e.m2**2),
+        "ER": (np.sqrt(d.m2), np.sqrt(regular)),
+        "M6A": (d.m6, d.m2**3),
+        "M8A": (d.m8, d.m2**4),
+        "RMS": (rms, rms > 0),
+        "crest_factor": (np.maximum(x.most, -x.least), rms),
+        "kurtosis": (x.m4, x.m2**2),
+        "sideband_level": (sidebands, mesh),
+        "amplitude_modulation": (np.sqrt(e.m2), level),
+        "phase_modulation": (np.angle(mesh_line).std(axis=-1), level > _ROUNDING * rms),
     }
+    found = dict(zip(quotients, ratio(*zip(*quotients.values(), strict=True)), strict=True))
+    for name, moments in zip(NORMALISED.values(), (d, r, e), strict=True):
+        found |= {f"{name}_m2": moments.m2, f"{name}_m4": moments.m4}
+    return found
 
 
 class _Moments(NamedTuple):

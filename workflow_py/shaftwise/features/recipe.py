@@ -15,6 +15,7 @@ from shaftwise.machine import Machine
 from shaftwise.recordings.channel import RATE_TOLERANCE
 from shaftwise.recordings.recording import Recording
 from shaftwise.settings import Settings
+from shaftwise.signal.checks import checked_signal
 from shaftwise.signal.tach import shaft_angle
 
 
@@ -34,6 +35,10 @@ class Recipe(Settings):
         return self.model_copy(update={"features": features, "rate_hz": self.rate_hz or rate_hz})
 
     def cut(self, recording: Recording) -> Windows:
+        if self.features:
+            recording = replace(
+                recording, samples=checked_signal(recording.samples, rate=recording.rate)
+            )
         angle = shaft_angle(recording)
         if self.rate_hz:
             recording = at_rate(recording, self.rate_hz)
@@ -44,6 +49,8 @@ class Recipe(Settings):
         """start_s, end_s and each ``<set>.<feature>``, with a value for each window."""
         start, end = (windows.bounds / windows.recording.rate).T
         columns = {"start_s": start, "end_s": end}
+        if self.features:
+            _check_dropouts(windows)
         for set_name, feature_set in self.features.items():
             for name, values in feature_set.compute(windows).items():
                 if (undefined := ~np.isfinite(values)).any():
@@ -53,6 +60,17 @@ class Recipe(Settings):
                     )
                 columns[f"{set_name}.{name}"] = np.asarray(values, dtype=np.float64)
         return columns
+
+
+def _check_dropouts(windows: Windows) -> None:
+    """Levels and ratios of nothing are finite, so a model would give a dead sensor a class."""
+    samples, bounds = windows.recording.samples, windows.bounds
+    for start, stop in bounds[samples[bounds[:, 0]] == samples[bounds[:, 1] - 1]].tolist():
+        if (samples[start:stop] == samples[start]).all():
+            raise ShaftwiseError(
+                f"the signal is constant in the window from {start / windows.recording.rate:.3g} "
+                "s. Cut that dropout out, and check the sensor."
+            )
 
 
 def at_rate(recording: Recording, rate: float) -> Recording:

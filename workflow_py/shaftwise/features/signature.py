@@ -8,11 +8,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.features.feature_set import FeatureSet, Windows
-from shaftwise.features.gear import geared_rotors, window_angle
+from shaftwise.features.feature_set import FeatureSet, Windows, as_columns
+from shaftwise.features.gear import geared_rotors
 from shaftwise.machine import Machine, Rotor
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.averaging import mean_turn
+from shaftwise.signal.fourier import padded_length, rfft
 from shaftwise.signal.turns import Turns
 
 LONG_FRAME_S = 0.015
@@ -42,7 +43,7 @@ class SignatureFeatures(FeatureSet):
         geared_rotors(machine)
 
     def compute(self, windows: Windows) -> dict[str, NDArray[np.floating]]:
-        rotors, angle = geared_rotors(windows.machine), window_angle(windows)
+        rotors, angle = geared_rotors(windows.machine), windows.gear_angle
         samples, rate = windows.recording.samples, windows.recording.rate
         frame = 1 << max(7, round(math.log2(LONG_FRAME_S * rate)))
         rows = []
@@ -57,17 +58,15 @@ class SignatureFeatures(FeatureSet):
             rows.append(
                 _spectra(x, rate, frame) | _modulation(x, rate, frame // 4, start, angle, rotors)
             )
-        return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+        return as_columns(rows)
 
 
 def _spectra(x: NDArray[np.float32], rate: float, frame: int) -> dict[str, float]:
-    from scipy.fft import next_fast_len, rfft
-
     # Lower down, a frame holds too few cycles, and a shaft's own first orders dominate.
     edges = _band_edges(4, frame // 2, BANDS_PER_OCTAVE)
     powers = np.sort(_frame_powers(x, frame, np.arange(frame // 2 + 1)))
     quiet = _decibels(powers[:, : powers.shape[1] // 4].mean(axis=1))
-    length = next_fast_len(len(x), real=True)
+    length = padded_length(len(x))
     fine = _decibels(np.abs(rfft(x * _hann(len(x)), length)) ** 2)
     floor_edges = 3 * 2 ** np.arange(0, math.log2(frame / 6), 1 / BANDS_PER_OCTAVE)
     found: dict[str, float] = {}
@@ -104,9 +103,7 @@ def _modulation(
             ratio=rotor.ratio,
             first_sample=start / hop,
         )
-        powers = (
-            2 * np.abs(np.fft.rfft(mean_turn(turns, interpolation="cubic"), norm="forward")) ** 2
-        )
+        powers = 2 * _line_powers(mean_turn(turns, interpolation="cubic"))
         orders = np.arange(powers.shape[1]) * rotor.ratio
         own = orders > 0
         # An order that two shafts share is the faster one's.
@@ -116,7 +113,7 @@ def _modulation(
         other = other - depth
         found |= _named(f"modulation.{rotor.name}_", edges * rate / frame, _decibels(depth))
     other = np.maximum(other, 0.01 * total)
-    lines = np.abs(np.fft.rfft(envelopes * _hann(envelopes.shape[1]), norm="forward")) ** 2
+    lines = _line_powers(envelopes * _hann(envelopes.shape[1]))
     random = _decibels(lines[:, 1 : lines.shape[1] // 2]).mean(axis=1)
     found |= _named("modulation.random_", edges * rate / frame, random)
     return found | _named("modulation.other_", edges * rate / frame, _decibels(other))
@@ -124,8 +121,6 @@ def _modulation(
 
 def _frame_powers(x: NDArray[np.float32], frame: int, edges: NDArray[np.intp]) -> NDArray[Any]:
     """Bands x frames: the power between bins ``edges``, in Hann frames that overlap by 75%."""
-    from scipy.fft import rfft
-
     frames, taper = sliding_window_view(x, frame)[:: frame // 4], _hann(frame)
     powers = np.empty((len(edges) - 1, len(frames)), dtype=np.float32)
     size = max(1, _FRAME_SAMPLES_AT_ONCE // frame)
@@ -134,6 +129,10 @@ def _frame_powers(x: NDArray[np.float32], frame: int, edges: NDArray[np.intp]) -
         bands = lines if len(powers) == edges[-1] else np.add.reduceat(lines, edges[:-1], axis=1)
         powers[:, first : first + size] = bands.T
     return powers
+
+
+def _line_powers(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (np.abs(rfft(rows)) / rows.shape[1]) ** 2
 
 
 def _band_edges(first: int, last: int, per_octave: int) -> NDArray[np.intp]:
@@ -150,9 +149,8 @@ def _detrended(levels: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _named(prefix: str, edges_hz: NDArray[Any], levels: NDArray[Any]) -> dict[str, float]:
     """Each band by its lower edge."""
-    return {
-        f"{prefix}{hz:.0f}_hz": level for hz, level in zip(edges_hz, levels.tolist(), strict=False)
-    }
+    pairs = zip(edges_hz.tolist(), levels.tolist(), strict=False)
+    return {f"{prefix}{hz:.0f}_hz": level for hz, level in pairs}
 
 
 def _rounded(values: NDArray[Any]) -> NDArray[np.intp]:
@@ -164,4 +162,4 @@ def _hann(length: int) -> NDArray[np.float32]:
 
 
 def _decibels(power: NDArray[Any]) -> NDArray[Any]:
-    return 10 * np.log10(power + _DEPTH)
+    return (10 / math.log(10)) * np.log(power + _DEPTH)  # Only the natural logarithm vectorises.

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
+from shaftwise.signal.fourier import rfft
 
 SAMPLES_AT_ONCE = 1 << 16
 TOP = 0.45
@@ -48,7 +49,7 @@ class SpectrumFeatures(FeatureSet):
         """Overwrites ``rows``."""
         rows -= rows.mean(axis=1, keepdims=True)
         rows *= taper
-        lines = np.abs(np.fft.rfft(rows)[:, 1 : int(TOP * len(taper)) + 1])
+        lines = np.abs(rfft(rows)[:, 1 : int(TOP * len(taper)) + 1])
         lines += DEPTH * lines.max(axis=1, keepdims=True) + np.finfo(float).tiny
         edges = np.arange(self.bands + 1) * lines.shape[1] // self.bands
         nepers = np.add.reduceat(np.log(lines), edges[:-1], axis=1) / np.diff(edges)

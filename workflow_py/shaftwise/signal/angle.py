@@ -69,6 +69,10 @@ class ShaftAngle:
         """The speed at each time."""
         return 60 / (self._spline(self._pulses_at(times))[1] * self.pulses_per_rev)
 
+    def speeds_hz(self, start_s: float, end_s: float) -> NDArray[np.float64]:
+        """The mean speed in each of 32 equal stretches of time."""
+        return np.diff(self.turns_at(np.linspace(start_s, end_s, 33))) * 32 / (end_s - start_s)
+
     def usable_turns(self, starts: NDArray[Any], length: float) -> NDArray[Any]:
         """Those ``starts`` from which the next ``length`` turns lie clear of every gap."""
         if not len(self.gaps):
@@ -77,19 +81,13 @@ class ShaftAngle:
         return starts[starts + length - 1e-9 <= np.r_[self.gaps[:, 0], np.inf][following]]
 
     def _pulses_at(self, times: ArrayLike) -> NDArray[np.float64]:
-        """The spline's inverse, by Newton's method from the pulse before each time."""
+        """The fractional pulse number at each time."""
         times = np.asarray(times, dtype=np.float64)
-        pulses = np.maximum(np.searchsorted(self.pulse_times, times) - 1.0, 0)
-        for _ in range(8):
-            reached, slope = self._spline(pulses)
-            step = (times - reached) / slope
-            pulses = pulses + step
-            if not np.any(np.abs(step) > 1e-6):
-                break
-        return pulses
+        return kernels.spline_inverse(self.pulse_times, self.slopes, times.ravel()).reshape(
+            times.shape
+        )
 
     def _spline(self, pulses: NDArray[np.float64]) -> tuple[NDArray, NDArray]:
         """The time and the slope at fractional pulse numbers."""
-        flat = np.ascontiguousarray(pulses).reshape(-1)
-        times, slopes = kernels.spline_at(self.pulse_times, self.slopes, flat)
-        return times.reshape(np.shape(pulses)), slopes.reshape(np.shape(pulses))
+        times, slopes = kernels.spline_at(self.pulse_times, self.slopes, pulses.ravel())
+        return times.reshape(pulses.shape), slopes.reshape(pulses.shape)

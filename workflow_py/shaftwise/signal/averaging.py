@@ -6,15 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.checks import channel_rows, whole
-from shaftwise.signal.turns import (
-    MOST_POINTS,
-    Interpolation,
-    Method,
-    Turns,
-    fast_length,
-    given_angle,
-)
+from shaftwise.signal.checks import channel_rows, laid_out_like, whole
+from shaftwise.signal.fourier import fast_length, irfft, rfft
+from shaftwise.signal.pulses import given_angle
+from shaftwise.signal.turns import MOST_POINTS, Interpolation, Method, Turns
 
 _MOST_GROUPS = 32
 """Turns are summed in groups that threads share out. The groups depend on the sizes alone."""
@@ -86,7 +81,7 @@ def tsa(
     return SynchronousAverage(
         signal=laid_out_like(x, signal),
         revolutions=len(turns.starts),
-        rpm=60 * len(turns.starts) / turns.seconds(),
+        rpm=60 * len(turns.starts) / turns.seconds,
         dropped_revolutions=turns.dropped,
         angle=angle,
     )
@@ -115,18 +110,10 @@ def mean_turn(
         method=method,
         n_jobs=n_jobs,
     )
-    mean = sums.sum(axis=0) / count
+    mean = (sums[0] if len(sums) == 1 else sums.sum(axis=0)) * (1 / count)
     if grid == points:
         return mean
-    orders = np.fft.rfft(mean, norm="forward")[:, : points // 2 + 1]
+    orders = rfft(mean)[:, : points // 2 + 1] / grid
     if points % 2 == 0:
         orders[:, -1] *= 2
-    return np.fft.irfft(orders, points, norm="forward")
-
-
-def laid_out_like(x: ArrayLike, rows: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Channels x points as a vector or a matrix, with time along the axis that it has in ``x``."""
-    shape = np.shape(x)
-    if len(shape) == 1:
-        return rows[0]
-    return rows.T if shape[0] > shape[1] else rows
+    return irfft(orders, points)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shaftwise._core import angle as kernels
 from shaftwise.errors import ShaftwiseError, suggestion
 
 # Fourth powers of values between these stay within float64.
@@ -29,7 +30,7 @@ def checked_signal(
     if sum(length > 1 for length in samples.shape) > 1:
         raise ShaftwiseError(f"{name} has shape {samples.shape}. Give one channel of it.")
     samples = samples.reshape(-1)
-    if samples.dtype not in (np.float32, np.float64):
+    if samples.dtype not in (np.float32, np.float64) or not samples.flags.aligned:
         samples = samples.astype(np.float64)
     check_length(len(samples), name, shortest)
     check_values(samples, name)
@@ -44,15 +45,28 @@ def channel_rows(x: ArrayLike, name: str = "The signal") -> NDArray[Any]:
     rows = np.atleast_2d(samples)
     rows = rows.T if rows.shape[0] > rows.shape[1] else rows
     check_length(rows.shape[1] if rows.size else 0, name)
-    if rows.dtype not in (np.float64, np.float32, np.int16, np.int32):
-        return rows.astype(np.float32 if rows.itemsize <= 2 else np.float64)
+    return readable(rows)
+
+
+def laid_out_like(x: ArrayLike, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Channels x points as a vector or a matrix, with time along the axis that it has in ``x``."""
+    shape = np.shape(x)
+    if len(shape) == 1:
+        return rows[0]
+    return rows.T if shape[0] > shape[1] else rows
+
+
+def readable(values: NDArray[Any]) -> NDArray[Any]:
+    """``values`` in a type that the kernels read, copied only if it must be."""
+    if values.dtype not in (np.float64, np.float32, np.int16, np.int32):
+        return values.astype(np.float32 if values.itemsize <= 2 else np.float64)
     # A field of a packed record array has strides that are not whole elements.
-    return rows if rows.flags.aligned else rows.copy()
+    return values if values.flags.aligned else values.copy()
 
 
 def real_array(x: ArrayLike, name: str) -> NDArray[Any]:
     """``x`` as an array of real numbers, in its own type."""
-    if np.ma.isMaskedArray(x) and np.ma.is_masked(x):
+    if hasattr(x, "_mask") and np.ma.is_masked(x):  # Importing np.ma takes 10 ms.
         raise ShaftwiseError(f"{name} has masked values. Fill them, or cut that stretch out.")
     try:
         array = np.asarray(x)
@@ -72,8 +86,8 @@ def check_length(length: int, name: str, shortest: int = 16) -> None:
 
 
 def check_values(samples: NDArray[Any], name: str) -> None:
-    """Raise unless one channel's samples are finite and vary."""
-    low, high = float(samples.min()), float(samples.max())
+    """Raise unless one of ``channel_rows`` is finite and varies."""
+    low, high = kernels.extremes(samples[None])
     if not (math.isfinite(low) and math.isfinite(high)):
         first = int(np.argmin(np.isfinite(samples)))
         raise ShaftwiseError(
@@ -113,4 +127,4 @@ def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return isinstance(value, (float, int, numbers.Real)) and not isinstance(value, bool)

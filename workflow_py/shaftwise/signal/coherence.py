@@ -11,7 +11,8 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.checks import checked_signal, positive, whole
 from shaftwise.signal.envelope import EnvelopeSpectrum, checked_band
-from shaftwise.signal.turns import given_angle
+from shaftwise.signal.fourier import fft, rfft
+from shaftwise.signal.pulses import given_speed_hz
 from shaftwise.signal.whitening import standardised
 
 MOST_CELLS = 1 << 27
@@ -79,7 +80,7 @@ def spectral_coherence(
     >>> round(found.frequencies[10:][found.amplitudes[10:].argmax()])
     87
     """
-    from scipy import fft
+    from scipy.fft import next_fast_len
 
     window = whole(window, "window", least=16, most=1 << 16)
     if window % 2:
@@ -90,13 +91,12 @@ def spectral_coherence(
         raise ShaftwiseError(
             f"highest_cyclic_hz may be {rate / 8:g} at most, an eighth of the rate."
         )
-    shaft_hz = None if rpm is None else positive(rpm, "rpm") / 60
+    shaft_hz = given_speed_hz(rpm, angle)
     if angle is None:
         pairs = math.ceil(highest * window / rate) + 1
         hop = max(1, window // (pairs + _LOBE))
         starts, frame_hz = np.arange(0, len(samples) - window + 1, hop), rate / hop
     else:
-        angle = given_angle(None, 1, angle)
         starts, frame_hz, shaft_hz, pairs = _even_angles(angle, len(samples), rate, highest, window)
     if len(starts) * (window // 2 + 1) > MOST_CELLS:
         raise ShaftwiseError(
@@ -108,7 +108,7 @@ def spectral_coherence(
     hann = np.cos(np.pi * offsets / window) ** 2
     kernel = np.exp(2j * np.pi * np.outer(offsets, np.arange(-1, pairs + 1)) / window).sum(axis=1)
     products, density = _products(standardised(samples), starts, hann, hann * kernel)
-    length = fft.next_fast_len(len(starts))
+    length = next_fast_len(len(starts))
     cyclic = np.arange(int(highest / frame_hz * length) + 1) * (frame_hz / length)
     # The two windows pass each cyclic frequency with a gain that changes slowly.
     knots = np.linspace(0, highest, 16 * pairs)
@@ -119,12 +119,12 @@ def spectral_coherence(
     for first in range(0, len(products), at_once):
         rows = products[first : first + at_once]
         rows -= rows.mean(axis=1, keepdims=True)  # The power would leak along the cyclic axis.
-        spectra = fft.fft(rows, length, overwrite_x=True)[:, : len(cyclic)]
+        spectra = fft(rows, length)[:, : len(cyclic)]
         np.abs(spectra, out=coherence[first : first + at_once])
     _normalise(coherence, density, cyclic * (window / rate), scale)
     coherence[:, 0] = 1
     return SpectralCoherence(
-        frequencies=np.fft.rfftfreq(window, 1 / rate).astype(np.float64),
+        frequencies=np.arange(window // 2 + 1) * (rate / window),
         cyclic_frequencies=cyclic,
         orders=cyclic / shaft_hz if shaft_hz else None,
         coherence=coherence,
@@ -148,17 +148,16 @@ def _products(
     x: NDArray[np.floating], starts: NDArray[np.intp], plain: NDArray, spread: NDArray
 ) -> tuple[NDArray[np.complex64], NDArray[np.float64]]:
     """One transform times the conjugate of the other (frequencies x frames), and the mean power."""
-    from scipy import fft
-
     frames = sliding_window_view(x.astype(np.float32, copy=False), len(plain))
     plain, spread = plain.astype(np.float32), spread.astype(np.complex64)
     count, at_once = len(plain) // 2 + 1, max(1, _SAMPLES_AT_ONCE // len(plain))
     products, density = np.empty((count, len(starts)), np.complex64), np.zeros(count)
     for first in range(0, len(starts), at_once):
         block = frames[starts[first : first + at_once]]
-        own = fft.rfft(block * plain)
-        other = fft.fft(block * spread, overwrite_x=True)[:, :count]
-        density += np.square(own.view(np.float32)).sum(axis=0).reshape(-1, 2).sum(axis=1)
+        own = rfft(block * plain)
+        other = fft(block * spread)[:, :count]
+        parts = own.view(np.float32)
+        density += np.einsum("fb,fb->b", parts, parts).reshape(-1, 2).sum(axis=1)
         own *= np.conjugate(other, out=other)
         products[:, first : first + at_once] = own.T
     return products, density / len(starts)
@@ -174,7 +173,7 @@ def _even_angles(
             "The signal and the angle hardly overlap. Check that times are in seconds."
         )
     first, last = angle.turns_at(ends)
-    speeds = np.diff(angle.turns_at(np.linspace(ends[0], ends[1], 33))) * 32 / (ends[1] - ends[0])
+    speeds = angle.speeds_hz(*ends)
     mean = float(speeds.mean())
     pairs = math.ceil(highest * speeds.max() / mean * window / rate) + 1
     step = speeds.min() * window / (pairs + _LOBE) / rate

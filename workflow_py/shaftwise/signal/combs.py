@@ -122,13 +122,16 @@ def line_powers(
     rows, last = np.arange(len(levels))[:, None], levels.shape[1] - 1
     points = np.rint(places).astype(np.intp).clip(0, last)
     excess = levels[rows, points] - 1.0
-    if halves.any():
-        running = np.cumsum(levels[:, : int((places + halves).max()) + 2] - 1, axis=1)
+    if len(broad := np.flatnonzero(halves.any(axis=1))):
         low, high = (
-            np.rint(places + d).astype(np.intp).clip(0, last) for d in (-halves - 1, halves)
+            np.rint(places + side)[broad].astype(np.intp).clip(0, last)
+            for side in (-halves - 1, halves)
         )
-        broad = (running[rows, high] - running[rows, low]) / _LINE_POINTS
-        excess = np.where(halves > 0, np.maximum(broad, excess), excess)
+        # Each line's points, filled up to the widest line's count with some that aren't summed.
+        within = low[..., None] + np.arange(1, (high - low).max() + 1)
+        near = levels[broad[:, None, None], within.clip(max=last)] - 1
+        sums = near.sum(axis=2, where=within <= high[..., None]) / _LINE_POINTS
+        excess[broad] = np.where(halves[broad] > 0, np.maximum(sums, excess[broad]), excess[broad])
     return np.where(places < last, np.maximum(excess, 0) * noise[rows, points], 0)
 
 
@@ -141,7 +144,9 @@ def at(levels: NDArray, places: NDArray[np.floating]) -> Levels:
 
 def weighed(levels: Levels) -> Levels:
     """Levels as they are up to the knee, and less above it, so a sum's chance is never too low."""
-    return np.minimum(levels, KNEE) + KNEE * np.log(np.maximum(levels / KNEE, 1))
+    weights, strong = levels.copy(), np.flatnonzero(levels > KNEE)
+    weights.put(strong, KNEE + KNEE * np.log(levels.take(strong) / KNEE))
+    return weights
 
 
 def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.floating]:
@@ -171,7 +176,7 @@ def _smeared(running: Levels, places: NDArray[np.floating], half: NDArray[np.flo
     low, high = (low - 1).clip(0, running.shape[1] - 2), high.clip(1, running.shape[1] - 1)
     widths = (high - low).astype(np.float32)
     terms = np.maximum(widths / np.float32(_INDEPENDENT_POINTS), 1)
-    means = (running[:, high] - running[:, low]) / widths
+    means = (running.take(high, axis=1) - running.take(low, axis=1)) / widths
     z = (np.cbrt(means) - 1 + 1 / (9 * terms)) * 3 * np.sqrt(terms)
     above = np.maximum(z, 0)
     return above * above / 2 + np.log(

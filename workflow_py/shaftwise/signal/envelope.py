@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.checks import check_choice, checked_signal, positive
+from shaftwise.signal.fourier import fast_length, ifft, padded_length, rfft, taper
 from shaftwise.signal.kurtogram import kurtogram
-from shaftwise.signal.turns import Turns, fast_length, given_angle
-from shaftwise.signal.whitening import prewhiten, taper
+from shaftwise.signal.pulses import given_speed_hz
+from shaftwise.signal.turns import Turns
+from shaftwise.signal.whitening import prewhiten
 
 Kind = Literal["amplitude", "squared", "log"]
 
@@ -64,13 +66,9 @@ def envelope_spectrum(
     >>> float(found.frequencies[found.amplitudes.argmax()]), round(float(found.amplitudes.max()), 3)
     (87.0, 0.5)
     """
-    from scipy import fft
-
     samples, rate = checked_signal(x, rate=rate, shortest=256), positive(rate, "rate")
     check_choice(kind, "kind", get_args(Kind))
-    if angle is not None:
-        rpm = given_angle(None, 1, angle).rpm
-    shaft_hz = None if rpm is None else positive(rpm, "rpm") / 60
+    shaft_hz = given_speed_hz(rpm, angle)
     if whiten:
         samples = prewhiten(samples)
     if band is None:
@@ -79,12 +77,12 @@ def envelope_spectrum(
         band = kurtogram(samples, rate=rate, levels=levels).band_hz if levels > 0 else (0, rate / 2)
     low, high = checked_band(band, rate, narrowest=8 * rate / len(samples))
 
-    length = fft.next_fast_len(len(samples), real=True)
-    spectrum = fft.rfft(samples - samples.mean(), length, norm="forward")
+    length = padded_length(len(samples))
+    spectrum = rfft(samples - samples.mean(), length)
     bins = spectrum[math.ceil(low * length / rate) : math.floor(high * length / rate) + 1]
     # |z|² is twice as wide as the band, and the resampler needs some room beyond that.
     points = fast_length(len(bins) * (2 if angle is None else 3))
-    envelope = np.abs(fft.ifft(2 * bins, points, norm="forward"))
+    envelope = np.abs(ifft(bins * (2 / length), points))
     envelope = envelope[: round(points * len(samples) / length)]
     if kind == "squared":
         envelope = np.square(envelope, dtype=np.float64)
@@ -93,14 +91,14 @@ def envelope_spectrum(
     step = points * rate / length / len(envelope)
     if angle is not None:
         turns = Turns.within(envelope[None], rate=points * rate / length, angle=angle, ratio=1)
-        envelope = turns.sums(points=fast_length(turns.most_samples()), group=1).ravel()
-        step, shaft_hz = 1 / turns.seconds(), len(turns.starts) / turns.seconds()
+        envelope = turns.resampled()[0]
+        step, shaft_hz = 1 / turns.seconds, len(turns.starts) / turns.seconds
 
     window = taper(len(envelope), 0.5)
     envelope -= np.vecdot(envelope, window) / (len(window) / 2)
-    padded = fft.next_fast_len(len(envelope), real=True)
+    padded = padded_length(len(envelope))
     step *= len(envelope) / padded
-    lines = fft.rfft(envelope * window, padded)[: int((high - low) / step) + 1]
+    lines = rfft(envelope * window, padded)[: int((high - low) / step) + 1]
     frequencies = np.arange(len(lines)) * step
     return EnvelopeSpectrum(
         frequencies=frequencies,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.averaging import SynchronousAverage
 from shaftwise.signal.checks import checked_signal, whole
+from shaftwise.signal.fourier import ifft, irfft, rfft
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,26 +25,28 @@ class GearSignals:
     @cached_property
     def orders(self) -> NDArray[np.complex128]:
         """The average's Fourier coefficients: half the amplitude of each order."""
-        return np.fft.rfft(self.average, norm="forward")
+        orders = rfft(self.average)
+        orders *= 1 / self.average.shape[-1]
+        return orders
 
     @cached_property
     def mesh_orders(self) -> NDArray[np.intp]:
         """Every harmonic of every gear's mesh."""
-        return np.flatnonzero(self._within(0))
+        return np.flatnonzero(self._distances == 0)
 
     @cached_property
     def sideband_orders(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self._within(max(1, self.sidebands)) & ~self._within(0))
+        return np.flatnonzero((self._distances > 0) & (self._distances <= max(1, self.sidebands)))
 
     @cached_property
     def residual(self) -> NDArray[np.float64]:
         """The average without the first shaft orders and the mesh harmonics."""
-        return self._without(self._within(0))
+        return self._without(0)
 
     @cached_property
     def difference(self) -> NDArray[np.float64]:
         """The residual without the mesh harmonics' first sidebands."""
-        return self._without(self._within(self.sidebands))
+        return self._without(self.sidebands)
 
     @cached_property
     def regular(self) -> NDArray[np.float64]:
@@ -75,19 +78,26 @@ class GearSignals:
         band = np.zeros((*self.orders.shape[:-1], points), dtype=np.complex128)
         turned_back = 2 * np.exp(-1j * np.angle(self.orders[..., mesh, None]))
         band[..., offsets] = self.orders[..., mesh + offsets] * turned_back
-        return np.fft.ifft(band, norm="forward")
+        return ifft(band)
 
-    def _within(self, reach: int) -> NDArray[np.bool_]:
-        """Which orders are at most ``reach`` from a mesh harmonic."""
-        near = np.zeros(self.orders.shape[-1], dtype=bool)
-        for teeth in self.teeth:
-            for offset in range(-min(reach, teeth), min(reach, teeth) + 1):
-                near[teeth + offset :: teeth] = True
-        return near
+    @cached_property
+    def _distances(self) -> NDArray[np.intp]:
+        """From each order to the nearest mesh harmonic, as far as the sidebands reach."""
+        reach = max(1, self.sidebands)
+        distances = np.full(self.orders.shape[-1], reach + 1)
+        for distance in range(reach, -1, -1):
+            for teeth in self.teeth:
+                if distance <= teeth:
+                    distances[teeth - distance :: teeth] = distance
+                    distances[teeth + distance :: teeth] = distance
+        return distances
 
-    def _without(self, removed: NDArray[np.bool_]) -> NDArray[np.float64]:
-        removed[: self.shaft_orders + 1] = True
-        return np.fft.irfft(self.orders * ~removed, self.average.shape[-1], norm="forward")
+    def _without(self, reach: int) -> NDArray[np.float64]:
+        """The average less the first shaft orders, and all within ``reach`` of a mesh harmonic."""
+        orders = self.orders.copy()
+        orders[..., : self.shaft_orders + 1] = 0
+        orders[..., np.flatnonzero(self._distances <= reach)] = 0
+        return irfft(orders, self.average.shape[-1])
 
 
 def gear_signals(
@@ -109,7 +119,7 @@ def gear_signals(
     (1.2, 0.1)
     """
     given = average.signal if isinstance(average, SynchronousAverage) else average
-    signal = checked_signal(given, rate=1, name="The average").astype(np.float64)
+    signal = checked_signal(given, rate=1, name="The average").astype(np.float64, copy=False)
     counts = tuple(whole(z, "teeth", most=10_000) for z in np.ravel(np.array(teeth, dtype=object)))
     if not counts:
         raise ShaftwiseError("teeth is empty. Give the tooth count of each gear on the shaft.")

@@ -12,9 +12,10 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.machine import Machine
 from shaftwise.recordings.recording import Recording
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.checks import channel_rows, checked_signal, positive
+from shaftwise.signal.checks import checked_signal, positive
+from shaftwise.signal.fourier import fast_length, ifft, irfft, rfft
 from shaftwise.signal.tach import shaft_angle
-from shaftwise.signal.turns import Turns, fast_length
+from shaftwise.signal.turns import Turns
 
 SPEED_RANGE = 0.05
 """How far the mean speed may be from the stated one."""
@@ -102,8 +103,6 @@ class _Search:
 
     @cached_property
     def spectrum(self) -> NDArray[np.complexfloating]:
-        from scipy.fft import rfft
-
         return rfft(self.x, self.length)
 
     @property
@@ -127,7 +126,8 @@ class _Search:
                 centre = first - lowest + int(inside.argmax())
                 for _ in range(2):
                     near = np.arange(max(0, centre - half), min(len(power), centre + half + 1))
-                    centre = round(np.average(near, weights=power[near] ** 2 + 1e-300))
+                    weights = power[near] ** 2 + 1e-300
+                    centre = round(near @ weights / weights.sum())
                 if angle := self._track(order, lowest + centre, half):
                     yield angle
                 power[near] = 0
@@ -140,12 +140,14 @@ class _Search:
         step = self.length / len(band) / self.rate
         # Within this many steps of each end, the filter lacks data.
         edge = math.ceil(len(band) / half / 2)
-        line = np.fft.ifft(band)[edge : int(len(self.x) / self.rate / step) - edge + 1]
+        line = ifft(band)[edge : int(len(self.x) / self.rate / step) - edge + 1]
         envelope = np.abs(line)
         if not envelope.mean() ** 2 > LEAST_CLARITY * envelope.var():
             return None
         times = np.arange(edge, edge + len(line)) * step
-        cycles = np.unwrap(np.angle(line)) / (2 * np.pi) + times * centre * self.rate / self.length
+        cycles = np.angle(line) / (2 * np.pi)
+        cycles[1:] -= np.cumsum(np.rint(np.diff(cycles)))  # As np.unwrap, in a quarter of the time.
+        cycles += times * (centre * self.rate / self.length)
         if np.diff(cycles).min() <= 0:
             return None
         # The speed just inside each end is carried out to it.
@@ -164,8 +166,6 @@ class _Search:
 
         Noise has unit power in that spectrum.
         """
-        from scipy.fft import irfft, rfft
-
         count = min(len(self.x), round(_JUDGED_TURNS * self.rate / self.speed))
         length = fast_length(count)
         per_order = self.speed * length / self.rate
@@ -177,7 +177,7 @@ class _Search:
             np.linspace(-0.5, len(blocks) - 0.5, kept + 1), range(len(blocks)), medians
         )
         spectrum /= np.sqrt(floor + 1e-8 * np.abs(spectrum).max() ** 2 + 1e-300)
-        white = irfft(spectrum, 2 * kept, norm="forward")[: 2 * kept * count // length]
+        white = irfft(spectrum, 2 * kept)[: 2 * kept * count // length]
         return white, self.rate * 2 * kept / length, _fine_power(white)
 
     @cached_property
@@ -189,10 +189,9 @@ class _Search:
     def sharpness(self, angle: ShaftAngle) -> float:
         """How far the mesh harmonics and whole orders stand out of the noise, under this angle."""
         white, rate, _ = self._judged
-        turns = Turns.within(channel_rows(white), rate=rate, angle=angle, ratio=1)
+        turns = Turns.within(white[None], rate=rate, angle=angle, ratio=1)
         points = fast_length(turns.most_samples())
-        resampled = turns.sums(points=points, group=1, interpolation="cubic", n_jobs=1).ravel()
-        power = _fine_power(resampled)
+        power = _fine_power(turns.resampled(points, interpolation="cubic", n_jobs=1)[0])
         return float(self._evidence(power, np.array([2 * (len(power) - 1) / points]))[0])
 
     def steady_sharpness(self) -> float:
@@ -213,6 +212,4 @@ class _Search:
 
 def _fine_power(x: NDArray[np.float64]) -> NDArray[np.float32]:
     """Padded fourfold, so that a line between two bins loses little."""
-    from scipy.fft import rfft
-
-    return np.abs(rfft(x.astype(np.float32), 4 * fast_length(len(x))) / len(x)) ** 2
+    return np.abs(rfft((x / len(x)).astype(np.float32), 4 * fast_length(len(x)))) ** 2

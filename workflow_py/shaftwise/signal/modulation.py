@@ -1,20 +1,24 @@
 """Envelope spectra in a ladder of bands, each measured against its own local noise."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shaftwise._core import spectral as kernels
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.turns import Turns, fast_length
-from shaftwise.signal.whitening import standardised, taper, unit_magnitudes
+from shaftwise.signal.fourier import cut_length, fast_length, irfft, rfft, taper
+from shaftwise.signal.turns import Turns
+from shaftwise.signal.whitening import standardised, unit_magnitudes
 
 Levels = NDArray[np.float32]
 
 PADDING = 2
-"""Points of a spectrum in one bin of its resolution."""
+"""Points of a spectrum in one bin of its resolution, as the kernel gives them."""
 _TAPERED = 0.25
 """The share of an envelope, at each end, under the taper."""
 _LEAK_POINTS = np.r_[-12 * PADDING : -PADDING, PADDING + 1 : 12 * PADDING + 1]
@@ -68,7 +72,7 @@ class Modulation:
         np.divide.at(
             levels.reshape(-1), (rows[peak, None] * len(points) + beside).ravel(), leaks.ravel()
         )
-        levels[:, points] = 1
+        np.copyto(levels, 1, where=points)
         return replace(self, levels=levels)
 
 
@@ -80,44 +84,56 @@ def modulation(
     highest_order: float,
     narrowest_hz: float,
     angle: ShaftAngle | None = None,
+    start_s: float = 0.0,
 ) -> Modulation:
     """The spectra of log(1 + squared envelope / its typical value), raw and pre-whitened.
 
     The logarithm keeps a few knocks from burying the lines. Bands are cut in time, where
     resonances stand still; with ``angle`` each envelope is then resampled to even angles.
+    ``start_s`` is the time of the first sample on the angle's clock.
     """
-    from scipy import fft
-
-    length = fft.prev_fast_len(len(samples), real=True)
+    length = cut_length(len(samples))
     x = standardised(samples[:length]).astype(np.float32, copy=False)
     seconds = length / rate
-    fastest = shaft_hz if angle is None else float(_speeds(angle, seconds).max())
+    fastest = (
+        shaft_hz if angle is None else float(angle.speeds_hz(start_s, start_s + seconds).max())
+    )
     kept = math.ceil(highest_order * fastest * seconds) + 2 * _NOISE_BINS
     # The step between the two ends would be the loudest event of a whitened signal.
-    spectrum = fft.rfft(x * taper(length, 0.02))
-    spectra = np.stack([spectrum, unit_magnitudes(spectrum)])
+    spectra = np.tile(rfft(x * taper(length, 0.02)), (2, 1))
+    unit_magnitudes(spectra[1])
     bands = band_ladder(rate, max(narrowest_hz, 2 * _NOISE_BINS / seconds))
-    edges = np.round(bands * seconds).astype(int)
-    series = [x[None], *(_log_envelopes(spectra[:, low:high], kept) for low, high in edges)]
+    edges = np.round(bands * seconds).astype(int).tolist()
+    # Each band is raw and then whitened. The signal itself comes last.
+    series = chain((_log_envelopes(spectra[:, low:high], kept) for low, high in edges), [x[None]])
     if angle is None:
         turns = shaft_hz * seconds
-        powers = [_padded_powers(rows, kept) for rows in series]
+        levels = np.concatenate([_padded_powers(rows, kept) for rows in series])
     else:
-        even, turns = _at_even_angles(series, kept, seconds, angle)
-        powers = [_padded_powers(even, math.ceil(highest_order * turns) + _NOISE_BINS)]
-    raw = np.r_[False, np.tile([True, False], len(bands))]
-    levels = np.concatenate(powers)
+        points = fast_length(max(kept * 5 // 2, math.ceil(5 * fastest * seconds)))
+        slow_rate = points / seconds
+        whole = Turns.within(
+            _low_passed(series, kept, points),
+            rate=slow_rate,
+            angle=angle,
+            ratio=1,
+            first_sample=start_s * slow_rate,
+        )
+        turns, even = len(whole.starts), whole.resampled(n_jobs=1).astype(np.float32)
+        levels = _padded_powers(even, math.ceil(highest_order * turns) + _NOISE_BINS)
     noise = local_noise(levels)
     levels /= noise
-    reach = np.repeat(np.diff(bands).ravel(), 2) * (0.9 * PADDING * turns / fastest)
-    levels[1:][np.arange(levels.shape[1]) > reach[:, None]] = 1
-    levels[0, int(0.45 * rate * PADDING * turns / fastest) :] = 1
+    per_hz = PADDING * turns / fastest
+    for band, (low, high) in enumerate(bands.tolist()):
+        levels[2 * band : 2 * band + 2, int((high - low) * 0.9 * per_hz) + 1 :] = 1
+    levels[-1, int(0.45 * rate * per_hz) :] = 1
+    noise /= _LOG_SLOPE**2
     return Modulation(
-        levels=levels[1:],
-        noise=noise[1:] / _LOG_SLOPE**2,
+        levels=levels[:-1],
+        noise=noise[:-1],
         bands_hz=np.repeat(bands, 2, axis=0),
-        whitened=~raw[1:],
-        tones=levels[0],
+        whitened=np.arange(2 * len(bands)) % 2 == 1,
+        tones=levels[-1],
         turns=turns,
         seconds=seconds if angle is None else turns / shaft_hz,
     )
@@ -149,61 +165,37 @@ def local_noise(powers: Levels) -> Levels:
     while (end := edges[-1] + max(PADDING * _NOISE_BINS, int(_NOISE_SHARE * edges[-1]))) < count:
         edges.append(end)
     edges[max(1, len(edges) - 1) :] = [count]
-    noise = np.empty((len(powers), len(edges) - 1), np.float32)
-    for block in range(noise.shape[1]):
-        ranked = np.sort(powers[:, edges[block] : edges[block + 1]])
-        noise[:, block] = ranked[:, ranked.shape[1] // 2] / math.log(2)
+    medians = [
+        np.sort(powers[:, start:end])[:, (end - start) // 2] for start, end in pairwise(edges)
+    ]
+    noise = np.transpose(medians) / math.log(2)
     # Rounding noise is no yardstick: without this floor, a noiseless signal is all lines.
     noise = np.log(noise + 1e-9 * powers.max(axis=1, keepdims=True) + 1e-30)
     noise[:, 1:-1] = (noise[:, :-2] + noise[:, 1:-1] + noise[:, 2:]) / 3
     centres = np.convolve(edges, [0.5, 0.5], "valid")
     places = np.interp(np.arange(count), centres, np.arange(len(centres))).astype(np.float32)
     below = places.astype(np.intp)
-    slopes = np.diff(noise, append=noise[:, -1:])
-    return np.exp(noise[:, below] + slopes[:, below] * (places % 1))
+    logs = np.diff(noise, append=noise[:, -1:]).take(below, axis=1)
+    logs *= places - below.astype(np.float32)
+    logs += noise.take(below, axis=1)
+    return np.exp(logs, out=logs)
 
 
-def _log_envelopes(bins: NDArray[np.complexfloating], kept: int) -> Levels:
-    from scipy import fft
-
+def _log_envelopes(bins: NDArray[np.complex64], kept: int) -> Levels:
+    """On enough points that ``kept`` cycles of the squared envelope don't alias."""
     points = fast_length(max(bins.shape[1] * 5 // 4, bins.shape[1] + kept, 2 * kept + 2))
-    analytic = fft.ifft(bins, points)
-    squared = analytic.real**2 + analytic.imag**2
-    sample = np.sort(squared[:, :: 1 + points // 1024])
-    typical = sample[:, sample.shape[1] // 2] + 1e-3 * squared.mean(axis=1) + 1e-30
-    squared += 2 * typical[:, None]
-    return np.log(squared, out=squared)
+    return kernels.log_envelopes(np.ascontiguousarray(bins), points)
 
 
 def _padded_powers(rows: Levels, kept: int) -> Levels:
-    from scipy import fft
-
-    window = taper(rows.shape[1], _TAPERED)
-    window /= window.sum()
-    tapered = (rows - (rows @ window)[:, None]) * (2 * window)
-    bins = fft.rfft(tapered, PADDING * rows.shape[1])[:, : PADDING * kept]
-    return np.pad(bins.real**2 + bins.imag**2, [(0, 0), (0, PADDING * kept - bins.shape[1])])
+    return kernels.padded_powers(rows, taper(rows.shape[1], _TAPERED), PADDING * kept)
 
 
-def _speeds(angle: ShaftAngle, seconds: float) -> NDArray[np.float64]:
-    """The mean speed in hertz in each of 32 stretches."""
-    return np.diff(angle.turns_at(np.linspace(0, seconds, 33))) * 32 / seconds
-
-
-def _at_even_angles(
-    series: list[Levels], kept: int, seconds: float, angle: ShaftAngle
-) -> tuple[Levels, float]:
-    """Every row, low-passed to ``kept`` cycles and resampled; and the turns that they span."""
-    from scipy import fft
-
-    points = fast_length(max(kept * 5 // 2, math.ceil(5 * _speeds(angle, seconds).max() * seconds)))
-    slow = np.concatenate(
-        [
-            fft.irfft(fft.rfft(rows, norm="forward")[:, :kept], points, norm="forward")
-            for rows in series
-        ]
-    )
-    slow -= slow.mean(axis=1, keepdims=True)
-    turns = Turns.within(slow, rate=points / seconds, angle=angle, ratio=1)
-    each = turns.sums(points=fast_length(turns.most_samples()), group=1, n_jobs=1)
-    return each.transpose(1, 0, 2).reshape(len(slow), -1).astype(np.float32), len(each)
+def _low_passed(series: Iterable[Levels], kept: int, points: int) -> Levels:
+    """Every row with only its first ``kept`` cycles and no mean, on ``points`` points."""
+    slow = []
+    for rows in series:
+        bins = rfft(rows)[:, :kept] * (1 / rows.shape[1])
+        bins[:, 0] = 0
+        slow.append(irfft(bins, points))
+    return np.concatenate(slow)

@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.averaging import laid_out_like
-from shaftwise.signal.checks import channel_rows, check_values, positive, whole
-from shaftwise.signal.turns import MOST_POINTS, Interpolation, Turns, fast_length, given_angle
+from shaftwise.signal.checks import channel_rows, check_values, laid_out_like, positive, whole
+from shaftwise.signal.fourier import fast_length, rfft
+from shaftwise.signal.pulses import given_angle
+from shaftwise.signal.turns import MOST_POINTS, Interpolation, Turns
 
 MOST_RESAMPLED = 10**9
+_LINES_AT_ONCE = 1 << 13
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -102,8 +104,6 @@ def order_spectrum(
     >>> float(found.orders[found.amplitudes.argmax()]), round(float(found.amplitudes.max()), 3)
     (7.0, 3.0)
     """
-    from scipy.fft import rfft
-
     rows = channel_rows(x)
     if rpm is not None and angle is None and pulse_times is None:
         seconds = rows.shape[1] / positive(rate, "rate")
@@ -120,14 +120,19 @@ def order_spectrum(
     points = fast_length(math.ceil(samples / 2 + highest))
     run = max(_resampled(turns, points, "sinc", n_jobs), key=np.size)
     count = run.shape[1] // points
-    run -= run.mean(axis=1, keepdims=True)
-    lines = rfft(run, norm="forward", overwrite_x=True)[:, : int(highest * count) + 2]
+    lines, gain = rfft(run)[:, : int(highest * count) + 2], 1 / run.shape[1]
+    del run
+    lines[:, 0] = 0
     # A Hann window is a three-tap filter of the spectrum; this one has a gain of 2 for the peak.
-    padded = np.hstack([lines[:, 1:2].conj(), lines])
-    amplitudes = np.abs(2 * padded[:, 1:-1] - padded[:, :-2] - padded[:, 2:])
-    return OrderSpectrum(
-        orders=np.arange(amplitudes.shape[1]) / count, amplitudes=laid_out_like(x, amplitudes)
-    )
+    amplitudes = np.empty((len(lines), lines.shape[1] - 1))
+    amplitudes[:, 0] = 2 * gain * np.abs(lines[:, 1].real)
+    for first in range(1, amplitudes.shape[1], _LINES_AT_ONCE):
+        near = lines[:, first - 1 : first + _LINES_AT_ONCE + 1]
+        filtered = 2 * near[:, 1:-1] - near[:, :-2] - near[:, 2:]
+        amplitudes[:, first : first + _LINES_AT_ONCE] = gain * np.abs(filtered)
+    orders = np.arange(amplitudes.shape[1], dtype=np.float64)
+    orders /= count
+    return OrderSpectrum(orders=orders, amplitudes=laid_out_like(x, amplitudes))
 
 
 def _resampled(
@@ -141,6 +146,5 @@ def _resampled(
         )
     for row in turns.rows:
         check_values(row, "The signal")
-    table = turns.sums(points=points, group=1, interpolation=interpolation, n_jobs=n_jobs)
-    runs = np.split(table, np.flatnonzero(np.diff(turns.starts) > 1.5) + 1)
-    return [run.transpose(1, 0, 2).reshape(len(turns.rows), -1) for run in runs]
+    ends = np.cumsum([round(last - first) * points for first, last in turns.runs])
+    return np.hsplit(turns.resampled(points, interpolation=interpolation, n_jobs=n_jobs), ends[:-1])

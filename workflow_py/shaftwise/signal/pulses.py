@@ -53,6 +53,28 @@ def angle_from_pulses(
     return _calibrated(angle) if calibrate else angle
 
 
+def given_angle(
+    pulse_times: ArrayLike | None, pulses_per_rev: int, angle: ShaftAngle | None
+) -> ShaftAngle:
+    """The angle from whichever of the two a caller gave."""
+    if pulse_times is not None and angle is None:
+        return angle_from_pulses(pulse_times, pulses_per_rev=pulses_per_rev)
+    if pulse_times is None and isinstance(angle, ShaftAngle):
+        return angle
+    raise ShaftwiseError(
+        "Give either pulse_times, or an angle from angle_from_pulses, angle_from_rpm or "
+        "angle_from_mesh."
+    )
+
+
+def given_speed_hz(rpm: float | None, angle: ShaftAngle | None) -> float | None:
+    """The mean speed from whichever of the two a caller gave. If both, they must agree."""
+    if angle is None:
+        return None if rpm is None else positive(rpm, "rpm") / 60
+    check_speed(given_angle(None, 1, angle).rpm, rpm, pulses_per_rev=round(angle.pulses_per_rev))
+    return angle.rpm / 60
+
+
 def check_speed(measured: float, stated: float | None, *, pulses_per_rev: int | None) -> None:
     """Raise if a tach's mean speed is not the stated one. Both are in rpm."""
     if stated is None or abs(measured / positive(stated, "rpm") - 1) <= SPEED_TOLERANCE:
@@ -73,7 +95,7 @@ def _checked_times(pulse_times: ArrayLike) -> NDArray[np.float64]:
         raise ShaftwiseError(
             f"There are {len(times)} pulse times, which is less than one turn. Give at least two."
         )
-    if not (np.all(times[1:] > times[:-1]) and np.isfinite(times[[0, -1]]).all()):
+    if not ((times[1:] > times[:-1]).all() and -np.inf < times[0] < times[-1] < np.inf):
         if not np.isfinite(times).all():
             first = int(np.argmin(np.isfinite(times)))
             raise ShaftwiseError(f"Pulse time {first} is not finite: {times[first]}. Remove it.")

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shaftwise._core import angle as kernels
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
-from shaftwise.signal.checks import positive, real_array
+from shaftwise.signal.checks import positive, readable, real_array
 
 _MOST_KNOTS_PER_TURN = 64
-_BLOCK = 1 << 16
 
 
 def angle_from_rpm(rpm: ArrayLike, *, rate: float) -> ShaftAngle:
@@ -20,10 +20,11 @@ def angle_from_rpm(rpm: ArrayLike, *, rate: float) -> ShaftAngle:
     5.0
     """
     rate = positive(rate, "rate")
-    speeds = real_array(rpm, "The rpm trace").squeeze()
+    speeds = readable(real_array(rpm, "The rpm trace").squeeze())
     if speeds.ndim != 1 or len(speeds) < 2:
         raise ShaftwiseError(f"The rpm trace has shape {speeds.shape}. Give one series of speeds.")
-    if not 0 <= speeds.min() <= speeds.max() <= 1e6:
+    slowest, fastest = kernels.extremes(speeds[None])
+    if not 0 <= slowest <= fastest <= 1e6:
         first = int(np.argmin((speeds >= 0) & (speeds <= 1e6)))
         raise ShaftwiseError(
             f"The rpm trace is {speeds[first]} at sample {first}. Speeds must be from 0 to a "
@@ -36,19 +37,7 @@ def angle_from_rpm(rpm: ArrayLike, *, rate: float) -> ShaftAngle:
             "100 million are needed. Check its rate, and that it is in rpm and not volts or Hz."
         )
     knots_per_turn = int(np.clip(1 / turns_per_sample / 8, 2, _MOST_KNOTS_PER_TURN))
-    pieces: list[NDArray[np.float64]] = []
-    reached, done = 0.0, 0
-    for start in range(0, len(speeds) - 1, _BLOCK):
-        block = speeds[start : start + _BLOCK + 1].astype(np.float64) * (knots_per_turn / 60 / rate)
-        knots = reached + np.r_[0, np.cumsum(block[:-1] + block[1:]) / 2]
-        wanted = np.arange(done, int(knots[-1] + 1e-6) + 1)
-        before = np.minimum(np.searchsorted(knots, wanted, side="right") - 1, len(block) - 2)
-        # The speed is linear between samples, so the time to the knot solves a quadratic.
-        left, speed, change = wanted - knots[before], block[before], np.diff(block)[before]
-        mean_speed = (speed + np.sqrt(np.maximum(speed**2 + 2 * change * left, 0))) / 2
-        pieces.append((start + before + left / np.maximum(mean_speed, 1e-300)) / rate)
-        reached, done = knots[-1], done + len(wanted)
-    times = np.concatenate(pieces)
+    times = kernels.knots(speeds[None], knots_per_turn / 60 / rate) / rate
     return ShaftAngle(
         pulse_times=times, pulses_per_rev=knots_per_turn, gaps=_standstills(times) / knots_per_turn
     )

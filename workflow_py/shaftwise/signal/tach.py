@@ -99,11 +99,11 @@ def _triggered(rows: NDArray[Any], low: float, high: float, edge: Edge) -> NDArr
 
 def _debounced(edges: NDArray[np.float64]) -> NDArray[np.float64]:
     """The first edge of each burst, where bounce makes many edges come in bursts."""
-    intervals = np.diff(edges)
+    intervals = edges[1:] - edges[:-1]
     if len(intervals) < 3:
         return edges
     # A few extra pulses are left for the repair, which can tell which of two is the true one.
-    if np.mean(intervals[:-1] < 0.25 * intervals[1:]) < 0.1:
+    if np.count_nonzero(intervals[:-1] < 0.25 * intervals[1:]) / (len(intervals) - 1) < 0.1:
         return edges
     period = np.quantile(intervals, 0.9)
     return edges[np.r_[True, intervals > 0.3 * period]]
@@ -113,14 +113,15 @@ def _regularity(pulses: NDArray[np.float64], *, fewest: int) -> float:
     """The share of intervals that are like the next, as those between noise's crossings are not."""
     if len(pulses) < max(fewest, 3):
         return float(len(pulses) >= fewest)
-    intervals = np.diff(pulses)
-    return float(np.mean(np.abs(np.diff(intervals)) <= 0.3 * intervals[:-1]))
+    intervals = pulses[1:] - pulses[:-1]
+    alike = np.abs(intervals[1:] - intervals[:-1]) <= 0.3 * intervals[:-1]
+    return np.count_nonzero(alike) / len(alike)
 
 
 def _covers(pulses: NDArray[np.float64], length: int) -> bool:
     """Whether no long stretch of the waveform is without pulses."""
-    intervals = np.diff(pulses, prepend=0, append=length)
-    return bool(intervals.max() < max(3 * intervals.mean(), length / 50))
+    longest = max(pulses[0], (pulses[1:] - pulses[:-1]).max(), length - pulses[-1])
+    return bool(longest < length * max(3 / (len(pulses) + 1), 1 / 50))
 
 
 def _levelled(tach: NDArray[Any]) -> NDArray[np.float32]:

@@ -3,39 +3,27 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from shaftwise._core import angle as kernels
 from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.checks import check_choice, check_values, positive
-from shaftwise.signal.pulses import angle_from_pulses
+from shaftwise.signal.fourier import fast_length
 from shaftwise.threads import thread_count
 
 Interpolation = Literal["sinc", "cubic", "linear"]
 Method = Literal["revised", "ordinary"]
 
+_INTERPOLATIONS, _METHODS = get_args(Interpolation), get_args(Method)
+
 MOST_POINTS = 10**7
 _POINTS_PER_THREAD = 200_000
 """Less work than this is done sooner than a thread starts."""
-
-
-def given_angle(
-    pulse_times: ArrayLike | None, pulses_per_rev: int, angle: ShaftAngle | None
-) -> ShaftAngle:
-    """The angle from whichever of the two a caller gave."""
-    if pulse_times is not None and angle is None:
-        return angle_from_pulses(pulse_times, pulses_per_rev=pulses_per_rev)
-    if pulse_times is None and isinstance(angle, ShaftAngle):
-        return angle
-    raise ShaftwiseError(
-        "Give either pulse_times, or an angle from angle_from_pulses, angle_from_rpm or "
-        "angle_from_mesh."
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +42,22 @@ class Turns:
     """Turns that a gap in the tach made unusable."""
 
     @classmethod
-    def within(cls, rows: NDArray[Any], *, rate: float, angle: ShaftAngle, ratio: float) -> Self:
-        """The turns in a whole signal, counted from the first pulse."""
+    def within(
+        cls,
+        rows: NDArray[Any],
+        *,
+        rate: float,
+        angle: ShaftAngle,
+        ratio: float,
+        first_sample: float = 0,
+    ) -> Self:
+        """The turns in a signal, counted from the first pulse."""
         rate, ratio = positive(rate, "rate"), positive(ratio, "ratio")
-        first, last = _angles(np.array([[0, rows.shape[1]]]), rate, angle)[0] * ratio
-        return cls._counted(rows, 0, rate, angle, ratio, first=math.ceil(first), last=last)
+        bounds = np.array([first_sample, first_sample + rows.shape[1]])
+        first, last = (_angles(bounds, rate, angle) * ratio).tolist()
+        return cls._counted(
+            rows, first_sample, rate, angle, ratio, first=math.ceil(first), last=last
+        )
 
     @classmethod
     def in_windows(
@@ -130,26 +129,34 @@ class Turns:
     def pulses_per_turn(self) -> float:
         return self.angle.pulses_per_rev / self.ratio
 
-    def runs(self) -> NDArray[np.float64]:
+    @cached_property
+    def runs(self) -> list[tuple[float, float]]:
         """The first and last angle of each unbroken run of turns."""
-        if not self.dropped:
-            return np.array([[self.starts[0], self.starts[-1] + 1]])
-        ends = np.flatnonzero(np.diff(self.starts) > 1.5)
-        firsts, lasts = np.append(0, ends + 1), np.append(ends, -1)
-        return np.column_stack([self.starts[firsts], self.starts[lasts] + 1])
+        starts = self.starts
+        ends = np.flatnonzero(np.diff(starts) > 1.5).tolist() if self.dropped else []
+        firsts = [0, *(end + 1 for end in ends)]
+        return [
+            (starts.item(i), starts.item(j) + 1) for i, j in zip(firsts, [*ends, -1], strict=True)
+        ]
 
+    @cached_property
+    def run_times(self) -> list[list[float]]:
+        """When each run starts and ends."""
+        return self.angle.times_at(np.array(self.runs) / self.ratio).tolist()
+
+    @property
     def seconds(self) -> float:
         """How long the turns last in all."""
-        times = self.angle.times_at(self.runs() / self.ratio)
-        return float(np.sum(times[:, 1] - times[:, 0]))
+        return sum(end - start for start, end in self.run_times)
 
     def most_samples(self) -> int:
         """Samples that a turn would last at the slowest speed. A coarser grid would alias."""
+        slopes, per_turn = self.angle.slopes, self.pulses_per_turn
         slowest = max(
-            self.angle.slopes[int(first) : math.ceil(last) + 1].max()
-            for first, last in self.runs() * self.pulses_per_turn
+            float(slopes[int(first * per_turn) : math.ceil(last * per_turn) + 1].max())
+            for first, last in self.runs
         )
-        samples = math.ceil(slowest * self.pulses_per_turn * self.rate * (1 - 1e-6))
+        samples = math.ceil(slowest * per_turn * self.rate * (1 - 1e-6))
         if samples > MOST_POINTS:
             raise ShaftwiseError(
                 f"At its slowest a turn lasts {samples:,} samples, above the limit of "
@@ -167,8 +174,8 @@ class Turns:
         n_jobs: int | None = None,
     ) -> NDArray[np.float64]:
         """The sum of each ``group`` of turns at even angles: groups x channels x points."""
-        check_choice(interpolation, "interpolation", get_args(Interpolation))
-        check_choice(method, "method", get_args(Method))
+        check_choice(interpolation, "interpolation", _INTERPOLATIONS)
+        check_choice(method, "method", _METHODS)
         times, starts = self.angle.pulse_times, self.starts
         if method == "ordinary":
             starts = np.round(starts - starts[0])
@@ -188,31 +195,37 @@ class Turns:
             threads=min(thread_count(n_jobs), busy) if busy > 1 else 1,
         )
 
+    def resampled(
+        self,
+        points: int | None = None,
+        *,
+        interpolation: Interpolation = "sinc",
+        n_jobs: int | None = None,
+    ) -> NDArray[np.float64]:
+        """Each channel at even angles, one turn after another. By default nothing aliases."""
+        points = points or fast_length(self.most_samples())
+        each = self.sums(points=points, group=1, interpolation=interpolation, n_jobs=n_jobs)
+        return each.transpose(1, 0, 2).reshape(len(self.rows), -1)
+
     def check_signal(self, result: NDArray[np.float64]) -> None:
         """Raise unless each channel is finite and varies, given its row of a result.
 
         Reading a long signal once more would double the cost of averaging it. But a bad sample
         within the turns shows in the result, so only the samples outside them need a look.
         """
-        edges = self.angle.times_at(self.runs() / self.ratio) * self.rate - self.first_sample
-        length = self.rows.shape[1]
-        cuts = np.clip(edges + np.array([4, -4]), 0, length).astype(np.intp)
-        outside = np.concatenate([[0], cuts.ravel(), [length]]).reshape(-1, 2)
+        ends = [time * self.rate - self.first_sample for run in self.run_times for time in run]
+        after = [0, *(max(0, int(end - 4)) for end in ends[1::2])]
+        before = [*(max(0, int(start + 4)) for start in ends[::2]), self.rows.shape[1]]
         for channel, (row, found) in enumerate(zip(self.rows, result, strict=True)):
-            spread, peak = np.ptp(found), abs(found[0])
-            unused = sum(row[start:stop].sum(dtype=np.float64) for start, stop in outside)
-            if not (1e-6 * peak + 1e-25 < spread < 1e25 and np.isfinite(unused)):
+            low, high = kernels.extremes(found[None])
+            outside = [row[None, start:stop] for start, stop in zip(after, before, strict=True)]
+            unused = sum(sum(kernels.extremes(part)) for part in outside if part.size)
+            if not (1e-6 * abs(low) + 1e-25 < high - low < 1e25 and math.isfinite(unused)):
                 check_values(row, f"Channel {channel}" if len(self.rows) > 1 else "The signal")
 
 
 def _angles(bounds: NDArray[Any], rate: float, angle: ShaftAngle) -> NDArray[np.float64]:
     """The angle at both ends of each stretch of samples, as far as the pulses reach."""
     # Half a sample's grace, since a window's ends are rounded to samples.
-    return angle.turns_at((bounds + np.array([-0.5, 0.5])) / rate).clip(0, angle.turns)
-
-
-@lru_cache
-def fast_length(least: int) -> int:
-    """The first length from ``least`` on that has only the factors 2, 3 and 5."""
-    odd = (3**i * 5**j for i in range(5) for j in range(4))
-    return min(factor << (-(-least // factor) - 1).bit_length() for factor in odd)
+    angles = angle.turns_at((bounds + np.array([-0.5, 0.5])) / rate)
+    return np.minimum(np.maximum(angles, 0), angle.turns)

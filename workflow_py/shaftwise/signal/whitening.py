@@ -1,9 +1,13 @@
 """Cepstral pre-whitening."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from shaftwise._core import angle as kernels
 from shaftwise.signal.checks import checked_signal
+from shaftwise.signal.fourier import irfft, rfft
 
 
 def prewhiten(x: ArrayLike) -> NDArray[np.floating]:
@@ -18,33 +22,25 @@ def prewhiten(x: ArrayLike) -> NDArray[np.floating]:
     >>> bool(np.allclose(magnitudes, magnitudes[0]))
     True
     """
-    from scipy import fft
-
     samples = checked_signal(x, rate=1)
-    white = fft.irfft(unit_magnitudes(fft.rfft(standardised(samples))), len(samples))
-    return standardised(white)
+    white = irfft(unit_magnitudes(rfft(standardised(samples))), len(samples))
+    white *= math.sqrt(len(white) / np.vecdot(white, white))
+    return white
 
 
 def unit_magnitudes(spectrum: NDArray[np.complexfloating]) -> NDArray[np.complexfloating]:
-    """Each bin's phase alone. The mean, and bins that are empty, stay empty."""
+    """Leaves each bin its phase alone, in place. The mean, and empty bins, become 0."""
     magnitudes = np.abs(spectrum)
-    magnitudes[0] = 0
-    return spectrum * np.reciprocal(magnitudes, out=magnitudes, where=magnitudes > 1e-30)
+    magnitudes[magnitudes <= 1e-30] = magnitudes[0] = np.inf
+    spectrum *= np.reciprocal(magnitudes, out=magnitudes)
+    return spectrum
 
 
 def standardised(samples: NDArray[np.floating]) -> NDArray[np.floating]:
     """A copy with a mean of 0 and an RMS of 1, whatever the unit. A constant gives zeros."""
     centred = samples - samples.dtype.type(samples.mean(dtype=np.float64))
-    if peak := max(centred.max(), -centred.min()):
-        centred /= peak  # Squares of the raw values could leave the range of float32.
-        centred /= np.sqrt(np.vecdot(centred, centred) / len(centred))
+    if peak := max(map(abs, kernels.extremes(centred[None]))):
+        if not 1e-10 < peak < 1e10:  # Squares would leave the range of float32.
+            centred /= peak
+        centred *= math.sqrt(len(centred) / np.vecdot(centred, centred))
     return centred
-
-
-def taper(length: int, share: float) -> NDArray[np.float32]:
-    """A Tukey window whose cosine covers ``share`` of the length at each end."""
-    window = np.ones(length, np.float32)
-    if edge := int(share * length):
-        rise = np.sin((np.arange(edge, dtype=np.float32) + 0.5) * (np.pi / 2 / edge)) ** 2
-        window[:edge], window[-edge:] = rise, rise[::-1]
-    return window
