@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.datasets import load_iris
 
 from shaftwise.models.lm import paper
-from shaftwise.models.lm.scaling import unit_range
+from shaftwise.models.scaling import unit_range
 from shaftwise.shallow.network import ShallowNetwork, random_layers
 from shaftwise.shallow.training import Momentum, Schedule, train
 

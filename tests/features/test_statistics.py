@@ -96,3 +96,17 @@ def test_a_late_window_has_the_same_transient_as_when_alone():
     every = table(window_statistics(x, rate=1, window=32, transient=(2, 9)))
     alone = table(window_statistics(x[-32:], rate=1, transient=(2, 9)))
     np.testing.assert_allclose(every[-1:], alone, rtol=1e-7)
+
+
+@pytest.mark.parametrize("length", range(4, 41))
+def test_every_short_length_matches_the_formulas(length):
+    x = np.random.default_rng(length).standard_normal(length)
+    found = StatisticsFeatures().compute(windows_of(x, [[0, length]]))
+    np.testing.assert_allclose(table(found)[0], naive_statistics(x, 1000), rtol=1e-9, atol=1e-4)
+
+
+@pytest.mark.parametrize("line", [1, 512, 1000, 1024])
+def test_a_pure_tone_has_no_spread(line):
+    found = window_statistics(np.cos(2 * np.pi * line * np.arange(2048) / 2048), rate=2048)
+    assert found["spectrum_centre_hz"] == pytest.approx([line])
+    assert 0 <= found["spectrum_spread_hz"][0] < 0.01

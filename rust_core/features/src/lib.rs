@@ -2,6 +2,8 @@
 
 mod lanes;
 pub mod morlet;
+pub mod scaling;
 mod sharing;
+mod spectra;
 pub mod statistics;
 pub mod transient;

@@ -7,8 +7,9 @@
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
-use rustfft::num_complex::Complex64;
+use num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
+use shaftwise_simd::vectorised;
 
 use crate::{lanes, sharing};
 
@@ -55,7 +56,7 @@ impl<'a> Transform<'a> {
                 length: step.min(x.len() - start),
             })
         });
-        let mean = |x: &&[f64]| lanes::sums(x, |_, v| [v])[0] / x.len() as f64;
+        let mean = |x: &&[f64]| lanes::sum(x, |v| v) / x.len() as f64;
         Self {
             wavelet,
             pieces: pieces.collect(),
@@ -163,7 +164,7 @@ impl<'a> Transform<'a> {
             || (),
             |(), (job, rows)| {
                 let scales = job * share..count.min((job + 1) * share);
-                lanes::vectorised(
+                vectorised(
                     #[inline(always)]
                     || {
                         self.sweep(

@@ -1,14 +1,15 @@
 //! The 25 statistics of a window (Wang et al. 2019).
 
-use std::sync::Arc;
+use std::cell::Cell;
 
-use realfft::num_complex::Complex64;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use shaftwise_simd::{Lanes, WithLanes, with_lanes};
 
+use crate::spectra::Spectra;
 use crate::{lanes, sharing};
 
 /// How many statistics a window has: 17 of its samples, and 4 of each of two spectra.
 pub const COUNT: usize = 25;
+const LONGEST_KEPT: usize = 1 << 16;
 
 /// Writes a row of statistics for each window, which must have at least two samples.
 ///
@@ -25,115 +26,71 @@ pub fn window_statistics<T: Copy + Into<f64> + Sync>(
     sharing::for_each(
         jobs,
         threads,
-        || None::<Workspace>,
+        || Kept(LAST_PLAN.take()),
         |kept, (window, row)| {
-            kept.take_if(|space| space.samples.len() != window.len());
-            let space = kept.get_or_insert_with(|| Workspace::new(window.len()));
-            lanes::vectorised(
-                #[inline(always)]
-                || space.describe(window, rate, row),
-            );
+            kept.0.take_if(|spectra| spectra.length != window.len());
+            let spectra = kept.0.get_or_insert_with(|| Spectra::new(window.len()));
+            *row = with_lanes(Describe {
+                window,
+                rate,
+                spectra,
+            });
         },
     );
 }
 
-struct Workspace {
-    forward: Arc<dyn RealToComplex<f64>>,
-    inverse: Arc<dyn ComplexToReal<f64>>,
-    samples: Vec<f64>,
-    wave: Vec<f64>,
-    spectrum: Vec<Complex64>,
-    scratch: Vec<Complex64>,
+thread_local! {
+    /// Planning costs as much as three windows, so a short plan is kept for the next call.
+    static LAST_PLAN: Cell<Option<Spectra>> = const { Cell::new(None) };
 }
 
-impl Workspace {
-    fn new(length: usize) -> Self {
-        let mut planner = RealFftPlanner::new();
-        let forward = planner.plan_fft_forward(length);
-        let inverse = planner.plan_fft_inverse(length);
-        let scratch = forward.get_scratch_len().max(inverse.get_scratch_len());
-        Self {
-            samples: vec![0.0; length],
-            wave: vec![0.0; length],
-            spectrum: forward.make_output_vec(),
-            scratch: vec![Complex64::ZERO; scratch],
-            forward,
-            inverse,
-        }
+struct Kept(Option<Spectra>);
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        LAST_PLAN.set(self.0.take_if(|spectra| spectra.length <= LONGEST_KEPT));
     }
+}
+
+struct Describe<'a, T> {
+    window: &'a [T],
+    rate: f64,
+    spectra: &'a mut Spectra,
+}
+
+impl<T: Copy + Into<f64>> WithLanes for Describe<'_, T> {
+    type Output = [f64; COUNT];
 
     #[inline(always)]
-    fn describe<T: Copy + Into<f64>>(&mut self, window: &[T], rate: f64, row: &mut [f64; COUNT]) {
-        for (sample, &value) in self.samples.iter_mut().zip(window) {
-            *sample = value.into();
-        }
-        let in_time = time_statistics(&self.samples);
+    fn run<L: Lanes>(self, lanes: L) -> [f64; COUNT] {
+        let mut row = [0.0; COUNT];
+        let in_time @ [range, _, mean, ..] = time_statistics(self.window);
         row[..17].copy_from_slice(&in_time);
-        let [range, _, mean, ..] = in_time;
         if range == 0.0 {
-            return row[17..].fill(0.0);
+            return row;
         }
-        for (wave, sample) in self.wave.iter_mut().zip(&self.samples) {
-            *wave = sample - mean;
+        let line_hz = self.rate / self.window.len() as f64;
+        let moments = self.spectra.moments(lanes, self.window, mean);
+        for (row, [total, first, second]) in row[17..].chunks_mut(4).zip(moments) {
+            let (centre, square) = (ratio(first, total), ratio(second, total));
+            // For a pure tone this cancels, but by less than the other lines' rounding adds.
+            let variance = (square - centre * centre).max(0.0);
+            row[0] = total / (self.window.len() / 2) as f64;
+            row[1..]
+                .copy_from_slice(&[centre, square.sqrt(), variance.sqrt()].map(|k| k * line_hz));
         }
-        row[17..21].copy_from_slice(&self.spectrum_statistics(rate));
-        self.envelope(mean);
-        row[21..].copy_from_slice(&self.spectrum_statistics(rate));
-    }
-
-    /// Transforms `wave` into `spectrum`, and describes the amplitudes above 0 Hz.
-    #[inline(always)]
-    fn spectrum_statistics(&mut self, rate: f64) -> [f64; 4] {
-        self.forward
-            .process_with_scratch(&mut self.wave, &mut self.spectrum, &mut self.scratch)
-            .expect("the buffers were made for this plan");
-        let length = self.wave.len() as f64;
-        let amplitudes = &mut self.wave[..self.spectrum.len() - 1];
-        for (amplitude, line) in amplitudes.iter_mut().zip(&self.spectrum[1..]) {
-            *amplitude = line.norm_sqr().sqrt();
-        }
-        let [total, first] = lanes::sums(amplitudes, |k, a| [a, (k + 1.0) * a]);
-        let centre = ratio(first, total);
-        let [second] = lanes::sums(amplitudes, |k, a| [(k + 1.0 - centre).powi(2) * a]);
-        let variance = ratio(second, total);
-        let line_hz = rate / length;
-        [
-            2.0 / length * total / amplitudes.len() as f64,
-            centre * line_hz,
-            (variance + centre * centre).sqrt() * line_hz,
-            variance.sqrt() * line_hz,
-        ]
-    }
-
-    /// Turns the samples' `spectrum` into their Hilbert envelope, in `wave`.
-    #[inline(always)]
-    fn envelope(&mut self, mean: f64) {
-        let length = self.wave.len();
-        let scale = 1.0 / length as f64;
-        for line in &mut self.spectrum {
-            *line = Complex64::new(line.im * scale, -line.re * scale);
-        }
-        self.spectrum[0] = Complex64::ZERO;
-        if length.is_multiple_of(2) {
-            self.spectrum[length / 2] = Complex64::ZERO;
-        }
-        self.inverse
-            .process_with_scratch(&mut self.spectrum, &mut self.wave, &mut self.scratch)
-            .expect("the buffers were made for this plan, and the end lines are real");
-        for (wave, sample) in self.wave.iter_mut().zip(&self.samples) {
-            *wave = ((sample - mean).powi(2) + wave.powi(2)).sqrt();
-        }
+        row
     }
 }
 
 #[inline(always)]
-fn time_statistics(x: &[f64]) -> [f64; 17] {
+fn time_statistics<T: Copy + Into<f64>>(x: &[T]) -> [f64; 17] {
     let count = x.len() as f64;
-    let larger = |a: f64, b: f64| if a > b { a } else { b };
-    let [highest, deepest] = lanes::fold(x, f64::NEG_INFINITY, |_, v| [v, -v], larger);
-    let [mean, square, cube, fourth, magnitude, root] = lanes::sums(x, |_, v| {
+    let terms = |v: f64| {
         let square = v * v;
         [
+            v,
+            -v,
             v,
             square,
             square * v,
@@ -141,9 +98,10 @@ fn time_statistics(x: &[f64]) -> [f64; 17] {
             v.abs(),
             v.abs().sqrt(),
         ]
-    })
-    .map(|sum| sum / count);
-    let [variance] = lanes::sums(x, |_, v| [(v - mean).powi(2)]).map(|sum| sum / count);
+    };
+    let [highest, deepest, sums @ ..] = lanes::maxima_and_sums::<2, 4, _, _>(x, terms);
+    let [mean, square, cube, fourth, magnitude, root] = sums.map(|sum| sum / count);
+    let variance = lanes::sum(x, |v| (v - mean).powi(2)) / count;
     let (peak, rms, root_amplitude) = (highest.max(deepest), square.sqrt(), root * root);
     [
         highest + deepest,

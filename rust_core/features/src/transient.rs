@@ -1,6 +1,7 @@
 //! The transient signal of Qin et al. 2016, and the entropy that chooses its wavelet.
 
-use rustfft::num_complex::Complex64;
+use num_complex::Complex64;
+use shaftwise_simd::vectorised;
 
 use crate::morlet::{Morlet, PIECES_AT_ONCE, Transform};
 use crate::{lanes, sharing};
@@ -16,15 +17,7 @@ fn sums_of_both<const K: usize>(
     values: &[Complex64],
     term: impl Fn(f64) -> [f64; K],
 ) -> [[f64; K]; 2] {
-    let (twos, rest) = values.as_chunks::<2>();
-    let lanes = twos.iter().map(|[a, b]| [a.re, a.im, b.re, b.im]);
-    let mut totals = lanes::by_lane(lanes, 0.0, |_, w| term(w), |a, b| a + b);
-    for last in rest {
-        for ((lanes, re), im) in totals.iter_mut().zip(term(last.re)).zip(term(last.im)) {
-            lanes[0] += re;
-            lanes[1] += im;
-        }
-    }
+    let totals = lanes::by_lane::<0, 4, K, f64>(bytemuck::cast_slice(values), term);
     [0, 1].map(|part| totals.map(|lanes| lanes[part] + lanes[part + 2]))
 }
 
@@ -81,7 +74,7 @@ pub fn transients(windows: &[&[f64]], wavelet: Morlet<'_>, threads: usize, mut o
         |(), (pieces, own)| {
             let pair = |scale: usize, window: usize| [0, 1].map(|k| thresholds[window][scale + k]);
             let weight = |scale: usize| wavelet.scales.get(scale).map_or(0.0, |a| a.powf(-1.5));
-            lanes::vectorised(
+            vectorised(
                 #[inline(always)]
                 || {
                     transform.sweep(

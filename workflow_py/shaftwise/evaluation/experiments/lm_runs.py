@@ -12,7 +12,8 @@ from sklearn.base import clone
 
 from shaftwise.evaluation.experiments.lm_comparison import METHODS, LMComparison
 from shaftwise.evaluation.table import Fold, LabelledTable
-from shaftwise.models.lm import LMClassifier, paper
+from shaftwise.models.lm import paper
+from shaftwise.models.lm.classifier import LMClassifier
 from shaftwise.models.pipeline import Pipeline
 from shaftwise.nn.gradient_descent import descend
 from shaftwise.shallow.network import Floats, ShallowNetwork

@@ -14,7 +14,7 @@ from sklearn.utils.validation import column_or_1d
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.models.lm import paper
 from shaftwise.models.lm.estimator import LMEstimator
-from shaftwise.models.lm.scaling import bulk_scaling, unit_range
+from shaftwise.models.scaling import bulk_scaling, unit_range
 from shaftwise.shallow.network import Floats
 from shaftwise.shallow.options import Activation, Damping, Mode
 from shaftwise.shallow.training import Schedule

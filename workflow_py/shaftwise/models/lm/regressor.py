@@ -8,7 +8,7 @@ from sklearn.base import MultiOutputMixin, RegressorMixin
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.models.lm.estimator import LMEstimator
-from shaftwise.models.lm.scaling import robust_unit_variance, unit_variance
+from shaftwise.models.scaling import robust_unit_variance, unit_variance
 from shaftwise.shallow.network import Floats, finite_matrix
 from shaftwise.shallow.options import Activation, Damping
 from shaftwise.shallow.training import Schedule
