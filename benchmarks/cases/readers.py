@@ -4,6 +4,7 @@ The peers are told the separator, the columns and the rate, and don't check the 
 """
 
 import csv
+import hashlib
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -238,11 +239,13 @@ def _quality_case(length: int) -> Case:
     def plain() -> int:
         _, counts = np.unique(x, return_counts=True)
         assert np.diff(np.flatnonzero(np.diff(x))).max() < 32
+        hashlib.sha256(np.packbits([x[1:] > x[:-1], x[1:] < x[:-1]])).hexdigest()
+        assert x.std(dtype=float) > 0
         return counts[0] + counts[-1]
 
     return Case(
         work=f"Quality checks, {length:,} samples",
-        peer="np.unique and run lengths",
+        peer="np.unique, run lengths, std and a hash",
         ours=lambda: assess(x),
         theirs=plain,
         agree=lambda ours, theirs: _same(ours.problems[0].split()[1], f"{theirs:,}"),

@@ -20,6 +20,7 @@ def table(path):
         "\ufeffFeatures;;;\r\n"
         + CLEAN.replace(",", ";").replace(".", ",").replace("1200", "1.200"),
         CLEAN.replace("load\n", "load\ng,g,,[hp]\n\n"),
+        CLEAN.replace("load\n", "load\n-,-,,-\n"),
         CLEAN.replace(",", " , ").replace("-", "−"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",,\n,,,,,\n") + "Total,1203,,\n",
@@ -70,6 +71,14 @@ def test_a_late_row_is_checked_as_an_early_one_is(tmp_path, row, cause):
 def test_a_late_point_among_decimal_commas_groups_thousands(tmp_path):
     (tmp_path / "t.csv").write_text("peak;label\n" + "0,5;worn\n" * 100 + "1.200;worn\n")
     assert table(tmp_path / "t.csv")["peak"][-1] == 1200
+
+
+def test_a_late_cell_may_prove_the_decimal_mark(tmp_path):
+    (tmp_path / "t.csv").write_text("peak;label\n" + "1,250;worn\n" * 100)
+    with pytest.raises(ShaftwiseError, match=r"could be 1\.25 or 1250"):
+        table(tmp_path / "t.csv")
+    (tmp_path / "t.csv").write_text("peak;label\n" + "1,250;worn\n" * 100 + "0,500;worn\n")
+    assert table(tmp_path / "t.csv")["peak"][0] == 1.25
 
 
 def test_labels_that_differ_in_case_or_spacing_are_one(tmp_path):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shaftwise._core.quality import BLOCK, sweep
 from shaftwise.recordings.loading import read
 from shaftwise.recordings.quality import assess
 
@@ -48,6 +49,21 @@ def test_dropouts_are_the_long_runs_of_equal_samples(start, shift, length):
     runs = [len(list(run)) for _, run in groupby(x.tolist())]
     expected = f"dropout: {max(runs)} samples don't change, first from sample {start + 1:,}"
     assert assess(x).problems == [expected] * (max(runs) >= 32 * len(x) / len(runs))
+
+
+@given(
+    length=st.sampled_from([1, 2, 9, 17, 2048, 2049, 2050, BLOCK + 1, BLOCK + 77]),
+    kind=st.sampled_from(["f4", "f8"]),
+    stride=st.sampled_from([1, 2]),
+)
+def test_the_sweep_matches_numpy(length, kind, stride):
+    x = np.random.default_rng(length).normal(size=length * stride).round(1).astype(kind)[::stride]
+    extremes, mean, rms, rises, falls = sweep(x)
+    blocks = np.split(x, range(BLOCK, length, BLOCK))
+    assert extremes.tolist() == [end for block in blocks for end in (block.min(), block.max())]
+    assert (mean, rms) == pytest.approx((x.mean(dtype="f8"), x.std(dtype="f8")))
+    np.testing.assert_array_equal(rises, np.packbits(np.diff(x) > 0))
+    np.testing.assert_array_equal(falls, np.packbits(np.diff(x) < 0))
 
 
 def test_rms_and_peak_keep_their_digits_beside_an_offset():

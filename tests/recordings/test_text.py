@@ -195,6 +195,7 @@ REFUSED = {
     '"Total"': CLEAN + "Total,3.2\n",
     "empty row on line 52": "x\n" + column(X[:50]) + "\n" + column(X[50:]),
     "empty row on line 51": column(X[:50]) + '""\n' + column(X[50:]),
+    "empty row on line 2": 'x\n""\n' + column(X),
     "empty row on line 101": column(X[:50], "{}\n") + "\n\n" + column(X[50:], "{}\n"),
     "empty row on line 53": "x,note\n\n" + column(X[:50], "{},a") + ",\n" + column(X[50:], "{},a"),
     '"about 708.8".* line 2': "x\nabout 708.8\n" + column(X),

@@ -6,6 +6,7 @@ mod angle;
 mod features;
 mod forest;
 mod lm;
+mod quality;
 mod runtime;
 mod spectral;
 
@@ -14,11 +15,12 @@ type Register = fn(&Bound<'_, PyModule>) -> PyResult<()>;
 #[pymodule]
 fn _core(core: &Bound<'_, PyModule>) -> PyResult<()> {
     core.add("DEBUG_BUILD", cfg!(debug_assertions))?;
-    let submodules: [(&str, Register); 5] = [
+    let submodules: [(&str, Register); 6] = [
         ("angle", angle::register),
         ("features", features::register),
         ("forest", forest::register),
         ("lm", lm::register),
+        ("quality", quality::register),
         ("spectral", spectral::register),
     ];
     let imported = core.py().import("sys")?.getattr("modules")?;

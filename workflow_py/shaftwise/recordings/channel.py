@@ -108,6 +108,23 @@ class Channel:
         return None
 
 
+def all_loaded(channels: list[Channel]) -> list[Channel]:
+    """Load every channel. A matrix's columns are gathered together, so that it is read once."""
+    strided = {
+        at: (stored, np.empty(len(stored), stored.dtype))
+        for at, channel in enumerate(channels)
+        if isinstance(stored := channel.stored, np.ndarray) and not stored.flags.c_contiguous
+    }
+    rows = max(4 * _BLOCK // max(len(strided), 1), 1024)
+    for start in range(0, max((len(copy) for _, copy in strided.values()), default=0), rows):
+        for stored, copy in strided.values():
+            copy[start : start + rows] = stored[start : start + rows]
+    return [
+        (replace(channel, stored=strided[at][1]) if at in strided else channel).loaded()
+        for at, channel in enumerate(channels)
+    ]
+
+
 def float_type(stored: np.dtype[Any]) -> type[np.floating]:
     """The narrowest of float32 and float64 that holds every value of this type."""
     return np.float32 if stored.itemsize <= (4 if stored.kind == "f" else 2) else np.float64

@@ -13,7 +13,7 @@ FORMULA = re.compile(r"'*[=+@-]")
 """A spreadsheet runs a cell that starts so, unless an apostrophe is put before it."""
 _SPREADSHEET_ERRORS = {"#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#N/A"}
 # Between digits a gap keeps two numbers apart, and before a digit a hyphen may be a minus.
-_GAP = re.compile(r"(?<![\d\s_])[\s_]+|[\s_]+(?![\d\s_])|(?<=[^\W\d])-(?=[^\W\d])")
+_GAP = re.compile(r"[\0\u200b\ufeff]|(?<![\d\s_])[\s_]+|[\s_]+(?![\d\s_])|(?<=[^\W\d])-(?=[^\W\d])")
 
 
 def meanings(counts: Mapping[str, int], parse: Parser) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def day_comes_first(cells: Iterable[str]) -> bool | None:
 
 def parse_date(text: str, *, day_first: bool | None) -> datetime:
     """The moment in a cell, in UTC if it names a zone. Raises ValueError with the remedy."""
-    if re.fullmatch(r"[\d.,]+", text) and text.count(".") < 2:
+    if not text.strip("0123456789.,") and text.count(".") < 2:
         if stamped := _STAMP.fullmatch(text) and date_in_name(text):
             return stamped
         raise ValueError(f'"{text}" is a number, not a date. {_REMEDY}')

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -31,32 +32,32 @@ def read_columns(source: Path | bytes, dialect: Dialect, numeric: Sequence[bool]
     Numeric columns are Float64 if they hold plain numbers alone. Otherwise they are trimmed text
     like the rest, for ``as_numbers``.
     """
-
-    def parsed(numbers: type[pl.DataType]) -> pl.DataFrame:
-        types = {str(i): numbers if wanted else pl.String for i, wanted in enumerate(numeric)}
-        types[SPARE] = numbers
-        table = pl.scan_csv(
-            source,
-            schema=types,
-            has_header=False,
-            separator=dialect.separator,
-            decimal_comma=dialect.decimal_mark == ",",
-            skip_lines=dialect.lines_above,
-            eol_char=dialect.line_end,
-            quote_char='"' if dialect.quoted else None,
-            encoding="utf8-lossy",
-            missing_columns="insert",
-            truncate_ragged_lines=True,
-            glob=False,
-        ).collect()
-        if pl.String not in types.values():
-            return table
-        return table.with_columns(pl.col(pl.String).str.strip_chars(_PADDING).replace("", None))
-
+    options: dict[str, Any] = {
+        "has_header": False,
+        "separator": dialect.separator,
+        "decimal_comma": dialect.decimal_mark == ",",
+        "skip_lines": dialect.lines_above,
+        "eol_char": dialect.line_end,
+        "quote_char": '"' if dialect.quoted else None,
+        "encoding": "utf8-lossy",
+        "glob": False,
+    }
+    types = {str(i): pl.Float64 if wanted else pl.String for i, wanted in enumerate(numeric)}
     try:
-        return parsed(pl.Float64)
-    except pl.exceptions.ComputeError:
-        return parsed(pl.String)
+        columns = pl.read_csv(source, schema=types, **options).get_columns()
+        columns.append(pl.Series(SPARE, dtype=pl.Null).clear(len(columns[0])))
+    except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
+        texts = dict.fromkeys([*types, SPARE], pl.String)
+        ragged = pl.scan_csv(
+            source, schema=texts, missing_columns="insert", truncate_ragged_lines=True, **options
+        )
+        columns = ragged.collect().get_columns()
+    return pl.DataFrame([_trimmed(c) if c.dtype == pl.String else c for c in columns])
+
+
+def _trimmed(cells: pl.Series) -> pl.Series:
+    text = pl.first().str.strip_chars(_PADDING)
+    return cells.rechunk().to_frame().select(pl.when(text != "").then(text)).to_series()
 
 
 def as_numbers(cells: pl.Series, mark: str | None) -> pl.Series:

@@ -16,11 +16,11 @@ from shaftwise.recordings.delimited import (
     read_columns,
     without_blank_rows,
 )
-from shaftwise.recordings.spelling import cell_text, column_name, is_numeral, number
+from shaftwise.recordings.spelling import cell_text, column_name, decimal_mark, is_numeral, number
 from shaftwise.recordings.units import is_unit
 
-_TELLING_ROWS = 30
-_TELLING_CELLS = 7
+_TELLING_ROWS = 12
+_TELLING_CELLS = 5
 
 Faults = dict[int, ValueError]
 """What is wrong with a column's cells, by their places."""
@@ -45,19 +45,21 @@ def read_feature_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
         csv_rows=_TELLING_ROWS,
     )
     first = top.rows[0][1]
-    if len(top.rows) > 1 and not any(map(is_numeral, first)) and any(map(is_unit, first)):
+    has_units = any(cell == "-" or is_unit(cell) for cell in first)
+    if len(top.rows) > 1 and has_units and not any(map(is_numeral, first)):
         del top.rows[0]
     numeric = [
         bool(name) and column_name(name) not in wanted and _starts_with_numbers(cells)
         for name, cells in zip(top.header, top.columns(), strict=True)
     ]
     rows, *given = _all_rows(path, top, numeric).get_columns()
+    mark = top.decimal_mark
+    if mark is None and top.separator:  # Later rows may settle it.
+        mark = decimal_mark(cell for c in given if c.dtype == pl.String for cell in c.drop_nulls())
     columns, problems = [], []
     for name, is_numeric, cells in zip(top.header, numeric, given, strict=False):
         if name:
-            column, faults = (_numbers if is_numeric else _categories)(
-                cells.alias(name), top.decimal_mark
-            )
+            column, faults = (_numbers if is_numeric else _categories)(cells.alias(name), mark)
             columns.append(column)
             problems += [f"{path}, row {rows[i]}, {name}: {fault}" for i, fault in faults.items()]
     if problems:
@@ -94,16 +96,15 @@ def _all_rows(path: Path, top: Cells, numeric: list[bool]) -> pl.DataFrame:
         ) from None
     if is_total(list(map(cell_text, table.row(-1)[1:]))):
         table = table[:-1]
-    unnamed = [str(i) for i, name in enumerate(top.header) if i and not name]
-    odd = table.filter(
-        pl.any_horizontal(
-            pl.col(SPARE, *unnamed).is_not_null(),
-            pl.col(pl.String).str.contains("\n", literal=True),
-        )
-    )
+    unnamed = [SPARE, *(str(i) for i, name in enumerate(top.header) if i and not name)]
+    odd = {
+        at for name in unnamed if table[name].count() for at in table[name].is_not_null().arg_true()
+    }
+    for name in (str(i) for i, is_numeric in enumerate(numeric) if not is_numeric):
+        odd.update(table[name].str.contains("\n", literal=True).arg_true())
     problems = [
         f"{path}, row {row}: {problem}"
-        for row, *cells in odd.iter_rows()
+        for row, *cells in map(table.row, sorted(odd))
         if (problem := row_problem(list(map(cell_text, cells)), top.header, top.separator))
     ]
     if problems:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError, suggestion
-from shaftwise.recordings.channel import Channel, Rate, pick, with_distinct_names
+from shaftwise.recordings.channel import Channel, Rate, all_loaded, pick, with_distinct_names
 from shaftwise.recordings.recording import Recording, TachKind
 from shaftwise.recordings.units import usual_unit
 
@@ -48,7 +48,7 @@ def read_channels(path: str | os.PathLike[str]) -> list[Channel]:
     [('Motor', 'g', [0.5, -0.5]), ('Fan', None, [1.5, 0.5])]
     """
     with reading(Path(path)):
-        return [channel.loaded() for channel in stored_channels(Path(path))]
+        return all_loaded(stored_channels(Path(path)))
 
 
 def stored_channels(path: Path) -> list[Channel]:

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shaftwise._core.quality import BLOCK, sweep
+
 # A sine that is rounded to levels stays at its top one at most 2.4 times as long as at the next.
 CLIPPING_PILE_UP = 3
 FEWEST_CLIPPED = 4
 # In mean lengths of a run of equal samples, which is 1 unless the levels are coarse.
 DROPOUT_RUNS = 32
 FEWEST_LEVELS = 16
-_BLOCK = 1 << 16  # Stays in the cache through all that is asked of it.
 
 Samples = NDArray[np.floating]
+Bits = NDArray[np.uint8]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,68 +33,35 @@ class Quality:
     peak: float
 
 
-@dataclass(frozen=True)
-class _Sweep:
-    """What one pass over the samples gathers."""
-
-    extremes: NDArray[np.float64]
-    """The lowest and the highest sample of each block."""
-    mean: float
-    rms: float
-    rises: NDArray[np.uint8]
-    """A bit for each step from one sample to the next, as is ``falls``."""
-    falls: NDArray[np.uint8]
-
-
 def assess(x: Samples) -> Quality:
     """The quality of finite samples.
 
     >>> assess(np.random.default_rng(0).normal(size=1000).clip(max=2)).problems
     ['clipped: 17 samples (1.7%) stop at 2']
     """
-    sweep = _sweep(x)
+    # The extremes of each block, and a bit for each step from one sample to the next.
+    extremes, mean, rms, rises, falls = sweep(x)
     return Quality(
-        problems=_problems(x, sweep),
-        fingerprint=_fingerprint(x, sweep),
-        rms=sweep.rms,
-        peak=float(np.abs(sweep.extremes - sweep.mean).max()),
+        problems=_problems(x, extremes.reshape(-1, 2), rises | falls),
+        fingerprint=_fingerprint(x, rises, falls),
+        rms=rms,
+        peak=float(np.abs(extremes - mean).max()),
     )
 
 
-def _sweep(x: Samples) -> _Sweep:
-    figures, rises, falls = [], [], []
-    for start in range(0, len(x), _BLOCK):
-        block, reach = x[start : start + _BLOCK], x[start : start + _BLOCK + 1]
-        low, high = float(block.min()), float(block.max())
-        centre = float(block[0])  # So that the sums lose no digits to an offset.
-        off = block.astype(np.float64)
-        off -= centre
-        total, squares = float(np.einsum("i->", off)), float(np.einsum("i,i", off, off))
-        shift = total / len(block)
-        figures.append((low, high, len(block), centre + shift, squares - total * shift))
-        rises.append(np.packbits(reach[1:] > reach[:-1]))
-        falls.append(np.packbits(reach[1:] < reach[:-1]))
-    table = np.array(figures)
-    counts, means, squared = table[:, 2:].T
-    mean = float((counts * means).sum() / len(x))
-    variance = (squared + counts * (means - mean) ** 2).sum() / len(x)
-    rms = float(np.sqrt(max(variance, 0)))
-    return _Sweep(table[:, :2], mean, rms, np.concatenate(rises), np.concatenate(falls))
-
-
-def _problems(x: Samples, sweep: _Sweep) -> list[str]:
-    low, high = float(sweep.extremes.min()), float(sweep.extremes.max())
+def _problems(x: Samples, extremes: NDArray[np.float64], moves: Bits) -> list[str]:
+    low, high = float(extremes.min()), float(extremes.max())
     if low == high:
         return [f"dead: every sample is {low + 0.0:g}"]
     if len(x) > 16 * FEWEST_LEVELS and (levels := _levels(x)) < FEWEST_LEVELS:
         return [f"coarse: only {levels} different values, like a tach or an idle input"]
-    rails = _rails(x, sweep.extremes, low, high)
+    rails = _rails(x, extremes, low, high)
     problems = []
     if rails:
         count, limits = sum(rails.values()), " and ".join(f"{rail:.4g}" for rail in rails)
         share = float(f"{100 * count / len(x):.2g}")
         problems.append(f"clipped: {count:,} samples ({share:g}%) stop at {limits}")
-    starts, lengths = _stalls(sweep.rises | sweep.falls, len(x))
+    starts, lengths = _stalls(moves, len(x))
     off_rail = (x[starts, None] != np.array([*rails])).all(axis=1)
     if off_rail.any():
         problems.append(
@@ -105,10 +74,10 @@ def _problems(x: Samples, sweep: _Sweep) -> list[str]:
 def _levels(x: Samples) -> int:
     """The number of different values, counted no further than ``FEWEST_LEVELS`` needs."""
     levels = set(x[:256].tolist())
-    for start in range(0, len(x), _BLOCK):
+    for start in range(0, len(x), BLOCK):
         if len(levels) >= FEWEST_LEVELS:
             break
-        levels.update(np.unique(x[start : start + _BLOCK])[:FEWEST_LEVELS].tolist())
+        levels.update(np.unique(x[start : start + BLOCK])[:FEWEST_LEVELS].tolist())
     return len(levels)
 
 
@@ -116,8 +85,8 @@ def _rails(x: Samples, extremes: NDArray[np.float64], low: float, high: float) -
     """The extremes at which samples pile up, and how many."""
 
     def blocks_at(rail: float) -> Iterator[Samples]:
-        for start in np.flatnonzero((extremes == rail).any(axis=1)) * _BLOCK:
-            yield x[start : start + _BLOCK]
+        for start in np.flatnonzero((extremes == rail).any(axis=1)) * BLOCK:
+            yield x[start : start + BLOCK]
 
     counts = {r: sum(np.count_nonzero(b == r) for b in blocks_at(r)) for r in (low, high)}
     # A converter's limits mirror each other but for one step, so there a single tie is telling.
@@ -138,7 +107,7 @@ def _at_next_level(x: Samples, extremes: NDArray[np.float64], rail: float, round
     for block in np.argsort(reaches):
         if reaches[block] > nearest + 2 * rounding:
             break
-        distance = np.abs(x[block * _BLOCK :][:_BLOCK] - rail)
+        distance = np.abs(x[block * BLOCK :][:BLOCK] - rail)
         distance = distance[distance <= nearest + rounding]
         distance = distance[distance > rounding]
         nearest = distance.min(initial=nearest)
@@ -146,29 +115,31 @@ def _at_next_level(x: Samples, extremes: NDArray[np.float64], rail: float, round
     return int(np.count_nonzero(np.concatenate(found) <= nearest + rounding))
 
 
-def _stalls(moves: NDArray[np.uint8], length: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _stalls(moves: Bits, length: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The start and length of each run of equal samples that is too long for chance."""
     # Such a run spans whole bytes of steps, and ends within the bytes on either side.
     still = np.flatnonzero(moves == 0)
+    if not len(still):
+        return still, still
     breaks = np.flatnonzero(np.diff(still, prepend=-2, append=-2) != 1)
     first, last = still[breaks[:-1]], still[breaks[1:] - 1]
     before = np.unpackbits(moves[first - 1, None], axis=1, bitorder="little").argmax(axis=1)
     after = np.unpackbits(moves[(last + 1) % len(moves), None], axis=1).argmax(axis=1)
     starts = np.maximum(8 * first - before, 0)
     lengths = np.minimum(8 * (last + 1) + after + 1, length) - starts
-    runs = 1 + int(np.bitwise_count(moves).sum()) if len(still) else 1
+    runs = 1 + int(np.bitwise_count(moves).sum())
     long = lengths >= DROPOUT_RUNS * length / runs
     return starts[long], lengths[long]
 
 
-def _fingerprint(x: Samples, sweep: _Sweep) -> str:
+def _fingerprint(x: Samples, rises: Bits, falls: Bits) -> str:
     """A digest of where the samples rise and where they fall."""
-    patterns = sorted([sweep.rises.tobytes(), sweep.falls.tobytes()])
+    patterns = sorted([rises.tobytes(), falls.tobytes()])
     digest = hashlib.sha256(str(len(x)).encode())
     for pattern in patterns:
         digest.update(pattern)
     # Samples that are few, or never turn, share a pattern by chance: their values must match too.
-    if len(x) < 256 or not (sweep.rises.any() and sweep.falls.any()):
-        for start in range(0, len(x), _BLOCK):
-            digest.update(x[start : start + _BLOCK].astype(np.float64).data)
+    if len(x) < 256 or not (rises.any() and falls.any()):
+        for start in range(0, len(x), BLOCK):
+            digest.update(x[start : start + BLOCK].astype(np.float64).data)
     return digest.hexdigest()[:32]

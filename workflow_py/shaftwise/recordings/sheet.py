@@ -69,23 +69,27 @@ def read_sheet(
             known[name] = [meant[cell] for cell in column]
         elif name in cells or stated[name]:
             further[name] = [meant[cell] or "" for cell in column]
-    folder = path.resolve().parent
+    folder = str(path.resolve().parent)
     rows = []
     first_row: dict[tuple[str, str | None], int] = {}
     for at, line in enumerate(lines):
         values = {name: column[at] for name, column in known.items() if column[at] is not None}
+        place = None
         try:
-            values["path"] = _place(values, folder, check_files)
+            if place := _place(values, folder, check_files):
+                values["path"] = Path(place)
         except ValueError as error:
             faults.append((line, f": {error}"))
         conditions = {name: column[at] for name, column in further.items()}
         try:
-            row = SheetRow(**{"file": ""} | values, conditions=conditions, row=line)
+            row = SheetRow.model_validate(
+                {"file": "", "conditions": conditions, "row": line} | values
+            )
         except ValidationError as error:
             faults += [(line, problem) for problem in described(error, "")]
             continue
-        place = os.path.normpath(os.path.join(folder, row.file.replace("\\", "/")))  # noqa: PTH118
-        if (earlier := first_row.setdefault((place, row.channel), line)) != line and row.file:
+        earlier = first_row.setdefault((os.path.normpath(place or row.file), row.channel), line)
+        if earlier != line and row.file:
             faults.append((line, f": the same file and channel as row {earlier}. Remove one."))
         rows.append(row)
     problems = [f"{path}, row {line}{fault}" for line, fault in sorted(faults)]
@@ -178,17 +182,17 @@ def _quantity(text: str, *, units: dict[str, int], mark: str | None) -> float | 
     return value * scale
 
 
-def _place(values: dict[str, Any], folder: Path, check_files: bool) -> Path | None:
+def _place(values: dict[str, Any], folder: str, check_files: bool) -> str | None:
     """Where a row's file lies, or None if it is downloaded."""
     if not (file := values.get("file")):
         raise ValueError('"file" is empty. Name a file, or remove the row.')
     if "url" in values:
         check_source(file, url=values["url"], sha256=values.get("sha256"))
         return None
-    path = folder / file
+    # With pathlib this takes as long as all the rest of a row, and raises for too long a name.
+    path = os.path.join(folder, file)  # noqa: PTH118
     if "\\" in file and not os.path.isfile(path):  # noqa: PTH113
-        path = folder / file.replace("\\", "/")
-    # Unlike Path.is_file, this doesn't raise for a name that is too long.
+        path = os.path.join(folder, file.replace("\\", "/"))  # noqa: PTH118
     if check_files and not os.path.isfile(path):  # noqa: PTH113
         raise ValueError(
             f'there is no file "{file}" in {folder}. '

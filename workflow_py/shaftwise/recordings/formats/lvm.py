@@ -27,10 +27,13 @@ def read(path: Path) -> list[Channel]:
     segments = [stored[number] for number in range(stored["Segments"])]
     stride = 2 if stored.get("X_Columns") == "Multi" else 1
     blank = int(stored.get("X_Columns") == "No")  # The X column is there, but has no name.
-    width = blank + max(len(segment["Channel names"]) for segment in segments)
+    headings = [segment["Channel names"] for segment in segments]
+    width = blank + max(len(names) - ("Comment" in names[-1:]) for names in headings)
     dialect = Dialect(separator=separator, decimal_mark=stored["Decimal_Separator"])
     table = read_columns(b"".join(blocks), dialect, [True] * width)
-    columns = [as_numbers(c, dialect.decimal_mark).to_numpy() for c in table.get_columns()[blank:]]
+    columns = [
+        as_numbers(c, dialect.decimal_mark).to_numpy() for c in table.get_columns()[blank:width]
+    ]
     ends = accumulate((block.count(b"\n") for block in blocks), initial=0)
     pieces: dict[int, list[tuple[Channel, float]]] = {}
     for segment, (start, end) in zip(segments, pairwise(ends), strict=True):

@@ -4,6 +4,7 @@ import gzip
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
+from mmap import ACCESS_READ, mmap
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -27,6 +28,8 @@ LARGEST_TEXT_BYTES = 8_000_000_000
 _HEAD_BYTES = 1 << 16
 _BLOCK = 1 << 17
 
+Text = bytes | mmap
+
 
 def read(path: Path) -> list[Channel]:
     """A channel for each numeric column. Without a header they are named 1, 2 and so on."""
@@ -49,7 +52,7 @@ def read(path: Path) -> list[Channel]:
     dialect = replace(layout.dialect, line_end=line_end)
     if dialect.separator == SPACES:
         data, dialect = _with_tabs(data), replace(dialect, separator="\t")
-    cells, numbers = _sample_rows(data, dialect, layout, path)
+    cells, numbers = _sample_rows(data if isinstance(data, bytes) else path, dialect, layout, path)
     channels = with_axes(list(_channels(cells, numbers, layout)))
     # A time or row number shows whether a sample is lost. Without one, an empty row may be one.
     if not any(c.is_axis for c in channels) and (
@@ -63,7 +66,7 @@ def read(path: Path) -> list[Channel]:
     return channels
 
 
-def _unpacked(path: Path) -> bytes:
+def _unpacked(path: Path) -> Text:
     too_large = ShaftwiseError(f"{path} is over 8 GB of text. Split it, or save it as Parquet.")
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -88,10 +91,11 @@ def _unpacked(path: Path) -> bytes:
         return b"".join(blocks)
     if path.stat().st_size > LARGEST_TEXT_BYTES:
         raise too_large
-    return path.read_bytes()
+    with path.open("rb") as stream:
+        return mmap(stream.fileno(), 0, access=ACCESS_READ)
 
 
-def _with_tabs(data: bytes) -> bytes:
+def _with_tabs(data: Text) -> bytes:
     """Turn the first space after each cell into a tab. Polars skips the spaces before a number."""
     codes, blocks = np.frombuffer(data, np.uint8), [data[:1]]
     for start in range(1, len(codes), _BLOCK):
@@ -102,11 +106,13 @@ def _with_tabs(data: bytes) -> bytes:
 
 
 def _sample_rows(
-    data: bytes, dialect: Dialect, layout: Layout, path: Path
+    source: bytes | Path, dialect: Dialect, layout: Layout, path: Path
 ) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
     """The filled lines down to the last number, and the values of their numeric columns."""
     numeric = [column.numeric for column in layout.columns]
-    cells = without_blank_rows(read_columns(data, dialect, numeric), first=dialect.lines_above + 1)
+    cells = without_blank_rows(
+        read_columns(source, dialect, numeric), first=dialect.lines_above + 1
+    )
     names = [str(i) for i, is_numeric in enumerate(numeric) if is_numeric]
     numbers = {name: as_numbers(cells[name], dialect.decimal_mark) for name in names}
     end = max(map(_filled_length, numbers.values()), default=0)  # What follows is a footer.
@@ -153,9 +159,11 @@ def _channels(
             )
 
 
-def _empty_row(filled: pl.Series, data: bytes, dialect: Dialect, layout: Layout) -> int | None:
-    """The first line among the filled ones that is empty, and not merely for spacing."""
-    if len(filled) < 2 or filled[-1] - filled[0] < len(filled):
+def _empty_row(filled: pl.Series, data: Text, dialect: Dialect, layout: Layout) -> int | None:
+    """The first line before the last filled one that is empty, and not merely for spacing."""
+    if filled[0] > dialect.lines_above + 1:
+        return dialect.lines_above + 1
+    if filled[-1] - filled[0] < len(filled):
         return None
     lines = filled.to_numpy().astype(np.intp)
     steps = np.diff(lines)

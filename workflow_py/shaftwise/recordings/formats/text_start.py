@@ -28,7 +28,8 @@ def first_sample(
     for at, line in enumerate(lines):
         cells = split(line, separator)
         values = [cells[i] if i < len(cells) else "" for i in numeric]
-        if not "".join(values).strip("-"):
+        # A blank line may be for spacing, but a writer puts "" only for an empty cell.
+        if not "".join(values).strip("-") and line.strip() != '""':
             continue
         plain = [bool(NUMBER.fullmatch(value)) for value in values]
         spoilt = [_is_spoilt(value, beside_number=any(plain)) for value in values]
