@@ -2,7 +2,9 @@
 
 use std::f64::consts::{LN_2, LOG2_E};
 
-use crate::products::vectorised;
+use shaftwise_simd::vectorised;
+
+const STAGED: usize = 256;
 
 /// ReLTanh (Wang et al. 2019): tanh between two thresholds, and its tangents beyond them.
 #[derive(Clone, Copy, Debug)]
@@ -22,11 +24,22 @@ impl Activation {
         vectorised(
             #[inline(always)]
             || {
-                for (value, slope) in values.iter_mut().zip(slopes) {
-                    let clipped = clip(*value, self.lower, self.upper);
-                    let curve = tanh(clipped);
-                    *slope = curve.mul_add(-curve, 1.0);
-                    *value = slope.mul_add(*value - clipped, curve);
+                // In stages, since the processor can't overlap whole chains of operations this long.
+                for (values, slopes) in values.chunks_mut(STAGED).zip(slopes.chunks_mut(STAGED)) {
+                    let mut scales = [0.0; STAGED];
+                    for ((value, rest), scale) in values.iter().zip(&mut *slopes).zip(&mut scales) {
+                        let x = clip(*value, self.lower.max(-20.0), self.upper.min(20.0));
+                        (*scale, *rest) = reduced(2.0 * x);
+                    }
+                    for (rest, scale) in slopes.iter_mut().zip(&scales) {
+                        *rest = tanh(*scale, *rest);
+                    }
+                    for (value, slope) in values.iter_mut().zip(slopes) {
+                        let curve = *slope;
+                        *slope = curve.mul_add(-curve, 1.0);
+                        *value =
+                            slope.mul_add(*value - clip(*value, self.lower, self.upper), curve);
+                    }
                 }
             },
         );
@@ -52,17 +65,21 @@ fn clip(x: f64, lower: f64, upper: f64) -> f64 {
     if x > upper { upper } else { x }
 }
 
-/// (s, even, odd) with exp(x) = s (even + odd) / (even - odd), for |x| <= 700.
-///
-/// s is a power of two and the ratio is the [6/6] Padé approximant, good to 2e-19 on what is left.
+/// (s, r) with exp(x) = s exp(r), s a power of two and |r| <= ln(2) / 2, for |x| <= 700.
 #[inline(always)]
-fn exp_parts(x: f64) -> (f64, f64, f64) {
+fn reduced(x: f64) -> (f64, f64) {
     // Adding this rounds to a whole number and leaves the biased exponent in the low bits.
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64 + 1023.0;
     const LN_2_REMAINDER: f64 = 2.319_046_813_846_299_6e-17;
     let shifted = x.mul_add(LOG2_E, ROUNDER);
     let power = shifted - ROUNDER;
     let r = power.mul_add(-LN_2_REMAINDER, power.mul_add(-LN_2, x));
+    (f64::from_bits(shifted.to_bits() << 52), r)
+}
+
+/// exp(r) = (even + odd) / (even - odd): the [6/6] Padé approximant, good to 2e-19 once reduced.
+#[inline(always)]
+fn even_and_odd(r: f64) -> (f64, f64) {
     let square = r * r;
     let even = square
         .mul_add(1.0 / 665_280.0, 1.0 / 792.0)
@@ -71,12 +88,13 @@ fn exp_parts(x: f64) -> (f64, f64, f64) {
     let odd = r * square
         .mul_add(1.0 / 15_840.0, 1.0 / 66.0)
         .mul_add(square, 0.5);
-    (f64::from_bits(shifted.to_bits() << 52), even, odd)
+    (even, odd)
 }
 
+/// tanh(x), from `reduced(2 x)`.
 #[inline(always)]
-fn tanh(x: f64) -> f64 {
-    let (scale, even, odd) = exp_parts(2.0 * clip(x, -20.0, 20.0));
+fn tanh(scale: f64, rest: f64) -> f64 {
+    let (even, odd) = even_and_odd(rest);
     let (less, more) = (scale - 1.0, scale + 1.0);
     less.mul_add(even, more * odd) / more.mul_add(even, less * odd)
 }
@@ -84,7 +102,8 @@ fn tanh(x: f64) -> f64 {
 /// exp(x) for x <= 0. It stops falling at 1e-100, since subnormal products are slow.
 #[inline(always)]
 pub(crate) fn decaying_exp(x: f64) -> f64 {
-    let (scale, even, odd) = exp_parts(clip(x, -230.0, 0.0));
+    let (scale, rest) = reduced(clip(x, -230.0, 0.0));
+    let (even, odd) = even_and_odd(rest);
     scale * (even + odd) / (even - odd)
 }
 
@@ -101,7 +120,9 @@ mod tests {
         #[test]
         fn tanh_matches_the_standard_library(mantissa in -1.0..1.0f64, exponent in -12..4) {
             let x = mantissa * 10f64.powi(exponent);
-            prop_assert!((tanh(x) - x.tanh()).abs() <= 1e-15 * x.tanh().abs());
+            let mut found = [x];
+            Activation::TANH.apply(&mut found, &mut [0.0]);
+            prop_assert!((found[0] - x.tanh()).abs() <= 1e-15 * x.tanh().abs());
         }
 
         #[test]

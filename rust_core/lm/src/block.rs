@@ -2,9 +2,10 @@
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatRef, Par};
+use shaftwise_simd::vectorised;
 
 use crate::network::{Network, Point, Problem};
-use crate::products::{LANES, PANEL, Wanted, add_dots, add_pair_dots, scale_by, vectorised};
+use crate::products::{LANES, PANEL, Wanted, add_dots, add_pair_dots, scale_by};
 
 /// Rows past `rows` are padding. They are zero in `inputs`, `hidden` and `residuals`, bias
 /// columns too, so they add nothing to any sum.

@@ -7,9 +7,10 @@ use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 
 use crate::block::{Block, Scratch};
+use crate::cholesky::Factor;
 use crate::network::Point;
 use crate::products::add_scaled;
-use crate::solver::{Factor, Solver, System};
+use crate::solver::{Solver, System};
 use crate::table::Table;
 
 /// Residuals are ordered by output, then by row.
@@ -127,7 +128,9 @@ impl Solver for Dual {
 
     /// With s = decay / shift, the step is J' (JJ' + shift I)⁻¹ (e + s J w) - s w.
     fn solve(&mut self, _: &mut Table, point: &Point, system: System, step: &mut [f64]) -> bool {
-        self.factor.lower.copy_from_triangular_lower(&self.gram);
+        self.factor
+            .lower_mut()
+            .copy_from_triangular_lower(&self.gram);
         if !self.factor.factorise(system.shift) {
             return false;
         }

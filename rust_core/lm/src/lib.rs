@@ -5,6 +5,7 @@
 
 mod activation;
 mod block;
+mod cholesky;
 mod conjugate;
 mod crew;
 mod damping;

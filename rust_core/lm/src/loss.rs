@@ -1,9 +1,10 @@
 //! What is minimised. Every loss has the gradient -2 (target - prediction) in the outputs.
 
 use faer::Mat;
+use shaftwise_simd::vectorised;
 
 use crate::activation::decaying_exp;
-use crate::products::{dot, scale_by, vectorised};
+use crate::products::{dot, scale_by};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loss {

@@ -13,11 +13,13 @@
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use shaftwise_simd::vectorised;
 
+use crate::cholesky::Factor;
 use crate::moments::{Moments, Products, rectangle};
 use crate::network::{Network, Point};
-use crate::products::{Wanted, add_dots, add_pair_dots, vectorised};
-use crate::solver::{Factor, Solver, System};
+use crate::products::{Wanted, add_dots, add_pair_dots};
+use crate::solver::{Solver, System};
 use crate::table::Table;
 
 pub struct Normal {
@@ -81,7 +83,7 @@ impl Normal {
         let (units, side) = (self.network.hidden, self.network.hidden_weights());
         let [pairs, cross, outputs, _] = split(&mut self.sums, sum_lengths(self.network));
         self.output_factor
-            .lower
+            .lower_mut()
             .copy_from(MatRef::from_column_major_slice(
                 outputs,
                 units + 1,
@@ -93,9 +95,9 @@ impl Normal {
         self.cross
             .copy_from(MatRef::from_row_major_slice(cross, side, units + 1));
         self.output_factor.forward(self.cross.transpose_mut());
-        let (schur, full) = (&mut self.hidden_factor.lower, BlockStructure::Rectangular);
+        let (schur, full) = (&mut self.hidden_factor, BlockStructure::Rectangular);
         triangular::matmul(
-            schur.as_mut(),
+            schur.lower_mut(),
             BlockStructure::TriangularLower,
             Accum::Replace,
             &self.cross,
@@ -111,8 +113,7 @@ impl Normal {
                 for first in 0..=self.network.inputs {
                     let sums = &pairs[self.moments.start(first)..];
                     for (j, places) in self.places.chunks(side).enumerate() {
-                        let column =
-                            &mut schur.col_as_slice_mut(first * units + j)[first * units + j..];
+                        let column = schur.column_mut(first * units + j);
                         let terms = places[j..].iter().zip(&self.overlap.col_as_slice(j)[j..]);
                         for (element, (&at, overlap)) in column.iter_mut().zip(terms) {
                             *element = overlap * (sums[at] - *element);
@@ -143,36 +144,32 @@ impl Normal {
             1.0,
             Par::Seq,
         );
-        for m in 0..=units {
-            for (values, cross) in first
-                .chunks_mut(units)
-                .zip(self.cross.col_as_slice(m).chunks(units))
-            {
-                for (value, (cross, sum)) in values
-                    .iter_mut()
-                    .zip(cross.iter().zip(self.by_unit.col_as_slice(m)))
-                {
-                    *value -= cross * sum;
+        let (cross, by_unit) = (&self.cross, &mut self.by_unit);
+        vectorised(
+            #[inline(always)]
+            || {
+                for m in 0..=units {
+                    let sums = by_unit.col_as_slice(m);
+                    let rows = first.chunks_exact_mut(units);
+                    for (values, cross) in rows.zip(cross.col_as_slice(m).chunks_exact(units)) {
+                        for (value, (cross, sum)) in values.iter_mut().zip(cross.iter().zip(sums)) {
+                            *value -= cross * sum;
+                        }
+                    }
                 }
-            }
-        }
-        self.hidden_factor.solve(first);
-        self.by_unit.fill(0.0);
-        for m in 0..=units {
-            for (values, cross) in first
-                .chunks(units)
-                .zip(self.cross.col_as_slice(m).chunks(units))
-            {
-                for (sum, (cross, value)) in self
-                    .by_unit
-                    .col_as_slice_mut(m)
-                    .iter_mut()
-                    .zip(cross.iter().zip(values))
-                {
-                    *sum += cross * value;
+                self.hidden_factor.solve(first);
+                for m in 0..=units {
+                    let sums = by_unit.col_as_slice_mut(m);
+                    sums.fill(0.0);
+                    let rows = first.chunks_exact(units);
+                    for (values, cross) in rows.zip(cross.col_as_slice(m).chunks_exact(units)) {
+                        for (sum, (cross, value)) in sums.iter_mut().zip(cross.iter().zip(values)) {
+                            *sum += cross * value;
+                        }
+                    }
                 }
-            }
-        }
+            },
+        );
         matmul(
             second.as_mut(),
             Accum::Add,

@@ -7,17 +7,12 @@ use std::array::from_fn;
 
 use faer::Mat;
 use pulp::{Arch, Simd, WithSimd};
+use shaftwise_simd::vectorised;
 
 /// Column lengths are multiples of the widest vector.
 pub const LANES: usize = 8;
 /// Columns that stay in the first-level cache while the others stream past.
 pub const PANEL: usize = 4;
-
-/// Runs `work`, which must be inlined, compiled for the best vectors that this processor has.
-#[inline(always)]
-pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    Arch::new().dispatch(work)
-}
 
 #[inline(always)]
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
@@ -246,12 +241,26 @@ fn tile<S: Simd, const L: usize, const R: usize>(
             }
         }
     }
-    for (i, totals) in totals.into_iter().enumerate() {
-        for (sum, total) in sums[i * right.ncols() + r..][..R].iter_mut().zip(totals) {
-            *sum += simd.reduce_sum_f64s(total);
+    for j in 0..R {
+        let totals: [_; L] = from_fn(|i| totals[i][j]);
+        for (i, total) in across(simd, totals).into_iter().enumerate() {
+            sums[i * right.ncols() + r + j] += total;
         }
     }
     R
+}
+
+/// The sum of each vector's lanes. AVX2 can do four vectors for the price of two.
+#[inline(always)]
+fn across<S: Simd, const L: usize>(simd: S, vectors: [S::f64s; L]) -> [f64; L] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(&avx2) = (&simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+        use shaftwise_simd::Lanes;
+        let rows = from_fn(|i| avx2.load(pulp::bytemuck::cast(vectors[i.min(L - 1)])));
+        let totals = avx2.store(avx2.totals(rows));
+        return from_fn(|i| totals[i]);
+    }
+    from_fn(|i| simd.reduce_sum_f64s(vectors[i]))
 }
 
 #[cfg(test)]

@@ -1,16 +1,8 @@
 //! The linear system of a step, and the choice among the three ways to solve it.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
-use faer::linalg::triangular_solve::{
-    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
-};
-use faer::{Mat, MatMut, Par};
-
 use crate::Loss;
 use crate::network::{Network, Point};
 use crate::normal::Normal;
-use crate::products::{add_scaled, dot, vectorised};
 use crate::table::{RESIDENT_BYTES, Table};
 
 pub trait Solver {
@@ -73,66 +65,4 @@ pub fn solver_bytes(network: Network, loss: Loss, rows: usize) -> usize {
         Method::Conjugate => 0,
     };
     matrices + 8 * 24 * network.weights() + 2 * RESIDENT_BYTES
-}
-
-/// A Cholesky factor and its scratch, allocated once.
-pub struct Factor {
-    /// Before `factorise`, the lower triangle of the matrix.
-    pub lower: Mat<f64>,
-    scratch: MemBuffer,
-}
-
-impl Factor {
-    pub fn new(side: usize) -> Self {
-        let scratch = cholesky_in_place_scratch::<f64>(side, Par::Seq, Default::default());
-        Self {
-            lower: Mat::zeros(side, side),
-            scratch: MemBuffer::new(scratch),
-        }
-    }
-
-    /// Adds `shift` to the diagonal and factorises. False if that fails.
-    pub fn factorise(&mut self, shift: f64) -> bool {
-        for i in 0..self.lower.nrows() {
-            self.lower[(i, i)] += shift;
-        }
-        let stack = MemStack::new(&mut self.scratch);
-        cholesky_in_place(
-            self.lower.as_mut(),
-            Default::default(),
-            Par::Seq,
-            stack,
-            Default::default(),
-        )
-        .is_ok()
-    }
-
-    /// Multiplies by the inverse of L.
-    pub fn forward(&self, columns: MatMut<'_, f64>) {
-        solve_lower_triangular_in_place(self.lower.as_ref(), columns, Par::Seq);
-    }
-
-    /// Multiplies by the inverse of L'.
-    pub fn backward(&self, columns: MatMut<'_, f64>) {
-        solve_upper_triangular_in_place(self.lower.transpose(), columns, Par::Seq);
-    }
-
-    /// For one short vector, these loops are quicker than the blocked solves.
-    pub fn solve(&self, vector: &mut [f64]) {
-        vectorised(
-            #[inline(always)]
-            || {
-                for j in 0..vector.len() {
-                    let column = self.lower.col_as_slice(j);
-                    let value = vector[j] / column[j];
-                    vector[j] = value;
-                    add_scaled(&mut vector[j + 1..], -value, &column[j + 1..]);
-                }
-                for j in (0..vector.len()).rev() {
-                    let column = self.lower.col_as_slice(j);
-                    vector[j] = (vector[j] - dot(&column[j + 1..], &vector[j + 1..])) / column[j];
-                }
-            },
-        );
-    }
 }

@@ -8,6 +8,8 @@ use shaftwise_features::{statistics, transient};
 
 use crate::runtime::{detached, refusal, row_major};
 
+type Vector<'py> = Bound<'py, PyArray1<f64>>;
+
 #[derive(FromPyObject)]
 enum Samples<'py> {
     Double(PyReadonlyArray1<'py, f64>),
@@ -65,7 +67,7 @@ fn window_statistics<'py>(
 fn column_scaling<'py>(
     x: PyReadonlyArray2<'py, f64>,
     kind: &str,
-) -> PyResult<(Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>)> {
+) -> PyResult<(Vector<'py>, Vector<'py>)> {
     let (py, values) = (x.py(), row_major(&x));
     if values.is_empty() {
         return Err(refusal("X is empty. Give it rows and columns."));
