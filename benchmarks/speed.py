@@ -28,8 +28,8 @@ def main() -> int:
         sys.exit("The Rust core is a debug build. Rebuild it with `maturin develop --release`.")
     clock = time.process_time if options.cpu_time else time.perf_counter
 
-    print("| Work | Peer | Ours | Peer's | Ratio | Step | Goal | Peak MB | Note |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|---|")
+    print("| Work | Peer | Ours | Peer's | Ratio | Step | Goal | MB | Peer's MB | Note |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|---|")
     short = False
     for topic in options.topics or topics:
         module = importlib.import_module(f"cases.{topic}")
@@ -38,18 +38,18 @@ def main() -> int:
                 if options.match not in case.work:
                     continue
                 timing = measure(case, budget=options.seconds, clock=clock)
-                ratio = timing.theirs and timing.theirs / timing.ours
+                ours, theirs = [*timing.costs, None][:2]
+                ratio = theirs and theirs / ours
                 missed = bool(ratio) and ratio < (case.step or 1)
                 short |= missed and case.step is not None
-                costs = [timing.ours, timing.theirs]
                 cells = [
                     case.work,
                     case.peer,
-                    *(f"{cost:g}" if case.cost else _duration(cost) for cost in costs),
+                    *(f"{cost:g}" if case.cost else _duration(cost) for cost in [ours, theirs]),
                     (f"{ratio:.2f}x" if ratio else "") + (" (short)" if missed else ""),
                     *(f"{target:g}x" if target else "" for target in [case.step, case.goal]),
-                    f"{timing.peak_bytes / 1e6:.1f}",
-                    case.note(timing.ours) if case.note else "",
+                    *[*(f"{peak / 1e6:.0f}" for peak in timing.peak_bytes), ""][:2],
+                    case.note(ours) if case.note else "",
                 ]
                 print(f"| {' | '.join(cells)} |", flush=True)
     return int(short)

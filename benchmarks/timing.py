@@ -1,9 +1,10 @@
 """Times our code and a peer side by side."""
 
+import ctypes
 import time
-import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -32,34 +33,46 @@ class Case:
 
 @dataclass(frozen=True)
 class Timing:
-    ours: float
-    theirs: float | None
-    peak_bytes: int
+    """Ours, and then the peer's if there is one."""
+
+    costs: list[float]
+    peak_bytes: list[int]
 
 
-def _seconds(call: Callable[[], Any], clock: Callable[[], float]) -> tuple[float, Any]:
+def _seconds(call: Callable[[], Any], clock: Callable[[], float]) -> float:
     start = clock()
-    result = call()
-    return clock() - start, result
+    call()
+    return clock() - start
+
+
+def _resident_bytes(field: str) -> int:
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition(f"{field}:")[2].split()[0])
+
+
+def _with_peak(call: Callable[[], Any]) -> tuple[Any, int]:
+    """The result, and how far the call raised the process's resident memory. Needs Linux."""
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # Starts the high-water mark afresh.
+    before = _resident_bytes("VmRSS")
+    return call(), _resident_bytes("VmHWM") - before
 
 
 def measure(case: Case, *, budget: float, clock: Callable[[], float]) -> Timing:
     """The best of alternating runs, for about ``budget`` seconds, after checking the results."""
+    calls = [case.ours, case.theirs] if case.theirs else [case.ours]
     with threadpool_limits(case.threads):
-        tracemalloc.start()
-        result = case.ours()
-        peak_bytes = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        if case.theirs is None:
-            return Timing(min(_seconds(case.ours, clock)[0] for _ in range(2)), None, peak_bytes)
-        theirs, expected = _seconds(case.theirs, clock)
-        case.agree(result, expected)
+        case.ours()  # Its imports are not its memory.
+        results, peaks = zip(*map(_with_peak, calls), strict=True)
+        if case.theirs:
+            case.agree(*results)
         if case.cost:
-            return Timing(case.cost(result), case.cost(expected), peak_bytes)
-        del result, expected
-        ours = _seconds(case.ours, clock)[0]
+            return Timing([case.cost(result) for result in results], list(peaks))
+        del results
         deadline = time.perf_counter() + budget
+        best = [_seconds(call, clock) for call in calls]
         while time.perf_counter() < deadline:
-            theirs = min(theirs, _seconds(case.theirs, clock)[0])
-            ours = min(ours, _seconds(case.ours, clock)[0], _seconds(case.ours, clock)[0])
-    return Timing(ours, theirs, peak_bytes)
+            # Twice each, so that either gets a run with its own data in the caches.
+            for side, call in enumerate(calls):
+                best[side] = min(best[side], _seconds(call, clock), _seconds(call, clock))
+    return Timing(best, list(peaks))

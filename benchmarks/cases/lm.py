@@ -1,19 +1,17 @@
 """Levenberg-Marquardt through ``fit``, against NumPy and torch-levenberg-marquardt."""
 
-import time
 import warnings
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from math import comb
-from timeit import repeat
 
 import numpy as np
+from limits import arithmetic_share, memory_share
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.linalg.blas import dsyrk
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from threadpoolctl import threadpool_limits
 from timing import Case
 
 import shaftwise as sw
@@ -129,22 +127,13 @@ def both_learn(ours, theirs):
     assert max(ours[1], theirs[1]) < 1, "a constant would do as well"
 
 
-@cache
-def peak_flops():
-    """BLAS's best on one core: the nearest to the core's peak that can be measured from here."""
-    square = np.ones((600, 600))
-    product = partial(np.matmul, square, square.copy(), out=square.copy())
-    with threadpool_limits(1):
-        return 2 * 600**3 / min(repeat(product, timer=time.process_time, repeat=15, number=1))
-
-
 def arithmetic_note(rows, inputs, hidden, outputs, steps, seconds):
     """Counts only the products that the structured step needs, over the whole of ``fit``."""
     side = (inputs + 1) * hidden
     by_row = comb(inputs + 2, 2) * comb(hidden + 1, 2) + side * (hidden + 1) + comb(hidden + 2, 2)
     by_row += 2 * (side + (hidden + 1) * outputs)
-    flops = 2 * steps * (rows * by_row + side**3 / 6 + side**2 * (hidden + 1) / 2) / seconds
-    return f"{flops / 1e9:.0f} GFLOP/s, {flops / peak_flops():.0%} of the core's peak in dgemm"
+    by_step = rows * by_row + side**3 / 6 + side**2 * (hidden + 1) / 2
+    return arithmetic_share(2 * steps * by_step, seconds)
 
 
 def step_case(*shape, peer=NUMPY, **options):
@@ -249,6 +238,7 @@ def numpy_jacobian(network, X):
 
 def others() -> Iterator[Case]:
     for shape in [
+        (50, 4, 4, 1, 1),
         (23, 1, 1, 1, 5),
         (31, 300, 16, 1, 5),
         (101, 50, 8, 3, 10),
@@ -263,10 +253,18 @@ def others() -> Iterator[Case]:
         yield step_case(*shape)
     yield from (classifier_case(*shape) for shape in [(100, 4, 3), (1_000, 25, 10), (3_000, 50, 4)])
     network, close = start(16, 16, 4), partial(np.testing.assert_allclose, atol=1e-12)
-    for name, rows, ours, theirs in [
-        ("predictions", 500_000, network.predict, numpy_outputs),
-        ("Jacobian", 101, network.jacobian, numpy_jacobian),
-        ("Jacobian", 5_000, network.jacobian, numpy_jacobian),
+    jacobian_row = 8 * 4 * network.weights.size
+    for name, rows, ours, theirs, note in [
+        ("predictions", 101, network.predict, numpy_outputs, None),
+        ("predictions", 500_000, network.predict, numpy_outputs, None),
+        ("Jacobian", 101, network.jacobian, numpy_jacobian, None),
+        (
+            "Jacobian",
+            5_000,
+            network.jacobian,
+            numpy_jacobian,
+            partial(memory_share, 5_000 * jacobian_row),
+        ),
     ]:
         X = problem(rows, 16, 4)[0]
         yield Case(
@@ -275,4 +273,5 @@ def others() -> Iterator[Case]:
             ours=partial(ours, X),
             theirs=partial(theirs, network, X),
             agree=close,
+            note=note,
         )

@@ -1,9 +1,12 @@
 """Window statistics, band levels and the Morlet transform, beside NumPy, SciPy and PyWavelets."""
 
+from functools import partial
+
 import numpy as np
 import pywt
 import scipy.fft
 import scipy.signal
+from limits import arithmetic_share
 from timing import Case
 
 from shaftwise.features.feature_set import Windows
@@ -69,7 +72,8 @@ def statistics_case(work, x, window, **targets):
         ours=lambda: list(window_statistics(x, rate=RATE, window=window, n_jobs=1).values()),
         theirs=lambda: plain_statistics(x, window),
         agree=close,
-        note=lambda seconds: f"{len(x) / seconds / 1e6:.0f} M samples/s",
+        # Three real FFTs at 2.5 n log2(n), and about 50 operations a sample around them.
+        note=partial(arithmetic_share, len(x) * (7.5 * np.log2(window) + 50)),
         **targets,
     )
 
@@ -94,6 +98,8 @@ def morlet_case(length, scales, **targets):
         ours=lambda: morlet_transform(x, wavelet=wavelet, scales=scales, n_jobs=1),
         theirs=lambda: pywt.cwt(x, scales, "morl", method="fft")[0],
         agree=agree,
+        # The least by this method: a real FFT of the signal's length, and a product, for each scale.
+        note=partial(arithmetic_share, len(scales) * length * (2.5 * np.log2(length) + 3)),
         **targets,
     )
 
