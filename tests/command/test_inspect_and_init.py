@@ -54,9 +54,9 @@ def test_inspect_goes_on_past_a_bad_file_and_fails(tmp_path, bad):
 def test_init_fills_in_what_the_files_tell_and_no_more(tmp_path):
     (tmp_path / "worn").mkdir()
     wavfile.write(tmp_path / "worn/fan_2024-03-05_1430.wav", 8000, np.c_[X, Y])
-    savemat(tmp_path / "run 10.mat", {"x": X**3, "Tacho": Y > 0, "unit": "g"})
+    savemat(tmp_path / "run 10.mat", {"x": X**3, "Tacho": Y > 0, "unit": "g", "teeth": [22, 65]})
     np.save(tmp_path / "run 2.npy", Y**3)
-    (tmp_path / "notes.txt").write_text("Bearing changed on Monday.")
+    (tmp_path / "notes.txt").write_text("Changed on 3 March, 2024\nRan 2 hours at 1480 rpm\n")
     done = json.loads(shaftwise("init", tmp_path, "--json").stdout)
     rows = read_sheet(tmp_path / "recordings.csv")
     when = datetime(2024, 3, 5, 14, 30)

@@ -88,6 +88,10 @@ def test_one_column(saved, header, mark):
     np.testing.assert_array_equal(read(path, rate=8000).samples, X)
 
 
+def test_a_unit_in_a_code_page_is_unknown(saved):
+    assert read(saved(("t,Motor [m/s²]\n" + BODY).encode("cp1252"))).unit is None
+
+
 def test_a_preamble_gives_the_rate(saved):
     assert read(saved("Sampling frequency (kHz);25,6\nacc\n1,5\n-2,25\n")).rate == 25_600
 

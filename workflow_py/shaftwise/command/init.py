@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SHEET, STUDY = "recordings.csv", "study.yaml"
 _TACH_NAME = re.compile(r"tach|keyphas|encoder|rpm|pulse", re.IGNORECASE)
 _MOST_NOTES = 20
+_FEWEST_SAMPLES = 64  # Fewer are settings, or numbers in somebody's notes.
 
 
 def init(
@@ -53,6 +54,11 @@ def init(
                 and _TACH_NAME.search(own_name(channel.name))
             ):
                 tachs.append(channel.name)
+                continue
+            if channel.usable and channel.samples < _FEWEST_SAMPLES:
+                notes.append(
+                    f"Left out: {facts.path}, {channel.name}: only {channel.samples} samples"
+                )
                 continue
             verdict = "Check" if channel.usable else "Left out"
             notes += [f"{verdict}: {facts.path}, {channel.name}: {p}" for p in channel.problems]

@@ -111,5 +111,7 @@ def _described(facts: "FileFacts") -> str:
     for channel in facts.channels:
         lines += [printable(f"  ! {channel.name}: {problem}") for problem in channel.problems]
     if any(channel.usable and not channel.rate_hz for channel in facts.channels):
-        lines.append("  The file gives no sample rate: state it with --rate, or in the sheet.")
+        lines.append(
+            "  The file gives no sample rate: state it in the sheet, or with --rate later."
+        )
     return "\n".join(lines)

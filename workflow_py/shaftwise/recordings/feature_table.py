@@ -1,5 +1,6 @@
 """A user's table of ready features, from CSV, xlsx or Parquet."""
 
+import math
 from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
@@ -115,7 +116,7 @@ def _all_rows(path: Path, top: Cells, numeric: list[bool]) -> pl.DataFrame:
 def _numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, Faults]:
     # Polars takes the cells that can mean only one thing, and the rest are looked at one by one.
     values = as_numbers(cells, mark)
-    if not values.has_nulls() and abs(values.sum()) < float("inf"):
+    if not values.has_nulls() and math.isfinite(values.sum()):
         return values, {}
     others = (~values.is_finite().fill_null(False)).arg_true().to_list()
     read, faults = [], {}

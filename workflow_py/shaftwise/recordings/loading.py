@@ -142,7 +142,7 @@ def reading(path: Path) -> Iterator[os.stat_result]:
         if not status.st_size:
             raise ShaftwiseError(f"{path} is empty. Export it again.")
         yield status
-    except (ShaftwiseError, ImportError, MemoryError):
+    except (ShaftwiseError, ImportError):
         raise
     except Exception as error:  # Each format's library fails in ways of its own on a damaged file.
         if isinstance(error, OSError) and error.filename:

@@ -88,7 +88,7 @@ def _rails(x: Samples, extremes: NDArray[np.float64], low: float, high: float) -
         for start in np.flatnonzero((extremes == rail).any(axis=1)) * BLOCK:
             yield x[start : start + BLOCK]
 
-    counts = {r: sum(np.count_nonzero(b == r) for b in blocks_at(r)) for r in (low, high)}
+    counts = {r: int(sum(np.count_nonzero(b == r) for b in blocks_at(r))) for r in (low, high)}
     # A converter's limits mirror each other but for one step, so there a single tie is telling.
     if 1e-6 * high < -low - high < 1e-3 * high and sum(counts.values()) > 2:
         return counts

@@ -4,6 +4,7 @@ import csv
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.outputs import atomic
-from shaftwise.recordings.cells import listed, read_cells
+from shaftwise.recordings.cells import Cells, listed, read_cells
 from shaftwise.recordings.columns import FORMULA, Parser, category_parser, folded, meanings
 from shaftwise.recordings.dates import day_comes_first, parse_date
 from shaftwise.recordings.download import check_source
@@ -22,6 +23,8 @@ from shaftwise.recordings.sheet_row import COLUMNS
 from shaftwise.recordings.sheet_row import SheetRow as SheetRow
 from shaftwise.recordings.spelling import MISSING, cell_text, column_name, is_numeral, number
 from shaftwise.settings import problems as described
+
+Columns = dict[str, list[Any]]
 
 _UNITS = {"rate_hz": {"hz": 1, "khz": 1000}, "rpm": {"rpm": 1}, "pulses_per_rev": {}}
 _AS_WRITTEN: dict[str, Parser] = {
@@ -45,30 +48,7 @@ def read_sheet(
     table = read_cells(
         path, is_header=lambda cells: "file" in map(sheet_column, cells), wanted='a "file" column'
     )
-    names = _names(path, table.header)
-    table.rows[:] = [row for row in table.rows if not _is_units_row(names, row[1])]
-    if not table.rows:
-        raise ShaftwiseError(f"{path} lists no recordings. Add a row for each.")
-    cells = {name: column for name, column in zip(names, table.columns(), strict=True) if name}
-    stated = {sheet_column(key): _cell(value) for key, value in (defaults or {}).items()}
-    lines = [line for line, _ in table.rows]
-    known: dict[str, list[Any]] = {}
-    further: dict[str, list[Any]] = {}
-    faults: list[tuple[int, str]] = []
-    for name in cells | stated:
-        column = cells.get(name, ("",) * len(lines))
-        meant = _meanings(path, name, column, table.decimal_mark, default=stated.get(name, ""))
-        if wrong := {cell: value for cell, value in meant.items() if isinstance(value, ValueError)}:
-            faults += [
-                (n, f", {name}: {wrong[c]}")
-                for n, c in zip(lines, column, strict=True)
-                if c in wrong
-            ]
-            meant |= dict.fromkeys(wrong)
-        if name in COLUMNS:
-            known[name] = [meant[cell] for cell in column]
-        elif name in cells or stated[name]:
-            further[name] = [meant[cell] or "" for cell in column]
+    lines, known, further, faults = _columns(path, table, defaults or {})
     folder = str(path.resolve().parent)
     rows = []
     first_row: dict[tuple[str, str | None], int] = {}
@@ -112,6 +92,31 @@ def write_sheet(path: str | os.PathLike[str], rows: list[dict[str, Any]]) -> Non
 def _cell(value: object) -> str:
     text = cell_text(value)
     return f"'{text}" if FORMULA.match(text) and not is_numeral(text) else text
+
+
+def _columns(
+    path: Path, table: Cells, defaults: Mapping[str, Any]
+) -> tuple[list[int], Columns, Columns, list[tuple[int, str]]]:
+    """The rows' numbers, the known and the further columns, and each bad cell's row and fault."""
+    names = _names(path, table.header)
+    table = replace(table, rows=[row for row in table.rows if not _is_units_row(names, row[1])])
+    if not (lines := [line for line, _ in table.rows]):
+        raise ShaftwiseError(f"{path} lists no recordings. Add a row for each.")
+    cells = {name: column for name, column in zip(names, table.columns(), strict=True) if name}
+    stated = {sheet_column(key): _cell(value) for key, value in defaults.items()}
+    known, further, faults = {}, {}, []
+    for name in cells | stated:
+        column = cells.get(name, ("",) * len(lines))
+        meant = _meanings(path, name, column, table.decimal_mark, default=stated.get(name, ""))
+        if wrong := {cell: value for cell, value in meant.items() if isinstance(value, ValueError)}:
+            placed = zip(lines, column, strict=True)
+            faults += [(line, f", {name}: {wrong[cell]}") for line, cell in placed if cell in wrong]
+            meant |= dict.fromkeys(wrong)
+        if name in COLUMNS:
+            known[name] = [meant[cell] for cell in column]
+        elif name in cells or stated[name]:
+            further[name] = [meant[cell] or "" for cell in column]
+    return lines, known, further, faults
 
 
 def _names(path: Path, header: list[str]) -> list[str]:

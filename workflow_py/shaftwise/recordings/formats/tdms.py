@@ -14,23 +14,30 @@ from shaftwise.recordings.axes import with_axes
 from shaftwise.recordings.channel import SPECTRUM, Channel, Deferred, Rate
 from shaftwise.recordings.units import SECONDS, usual_unit
 
+_MOST_READ_SINGLY = 2  # A channel and its tach.
+
 
 class _Opened:
-    """Closes the file when the last channel that could read from it is gone."""
+    """A file that stays open until the last channel that could read from it is gone."""
 
-    def __init__(self, file: TdmsFile) -> None:
-        weakref.finalize(self, file.close)
+    def __init__(self, path: Path) -> None:
+        self.path, self.file, self.wanted = path, TdmsFile.open(path), set[str]()
+        weakref.finalize(self, self.file.close)
 
     def read(self, channel: TdmsChannel, part: slice) -> NDArray[Any]:
-        return channel[part]
+        # Each channel read singly is a walk through every segment, so many are read in one.
+        if part.stop is None and channel.path not in self.wanted:
+            if len(self.wanted) == _MOST_READ_SINGLY:
+                self.file = TdmsFile.read(self.path)
+            self.wanted.add(channel.path)
+        return self.file[channel.group_name][channel.name][part]
 
 
 def read(path: Path) -> list[Channel]:
     """The scaled channels, named ``group/channel``."""
-    file = TdmsFile.open(path)
-    opened = _Opened(file)
+    opened = _Opened(path)
     channels = []
-    for group in file.groups():
+    for group in opened.file.groups():
         filled = [one for one in group.channels() if len(one) and one.dtype.kind in "biufcM"]
         channels += with_axes([_channel(one, opened) for one in filled])
     return channels

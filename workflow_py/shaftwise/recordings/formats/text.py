@@ -116,7 +116,7 @@ def _sample_rows(
     names = [str(i) for i, is_numeric in enumerate(numeric) if is_numeric]
     numbers = {name: as_numbers(cells[name], dialect.decimal_mark) for name in names}
     end = max(map(_filled_length, numbers.values()), default=0)  # What follows is a footer.
-    if not end:
+    if end < 2:
         raise ShaftwiseError(f"{path} has no column of numbers. Export one sample on each line.")
     cells = cells[:end]
     if cells[SPARE].count():

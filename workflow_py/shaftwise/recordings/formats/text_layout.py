@@ -76,7 +76,9 @@ def find_layout(lines: list[str], path: Path) -> Layout:
         clock = _mostly(_CLOCK.search, cells)
         # Numbers with units or brackets make a faulty channel, not a column of remarks.
         numbers = _mostly(_NUMBER_LIKE.match, cells) and not _mostly(_DATE.match, cells)
-        columns.append(Column(name, stated or unit, numbers and not clock, clock))
+        # A unit such as m/s² that was not saved as UTF-8 is unknown, so that a sheet can give it.
+        unit = None if "\ufffd" in (stated or unit or "") else stated or unit
+        columns.append(Column(name, unit, numbers and not clock, clock))
     comma = _has_decimal_comma([by_column[i] for i in numeric], path)
     if separator == "," and above:
         _check_not_split_at_decimals(above[-1], first, path)
