@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 import torch
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from cases.classifiers import classifier_case, simulated
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from timing import Case
@@ -14,7 +14,7 @@ from torch import nn
 
 import shaftwise as sw
 from shaftwise.models.sae.recipe import RECIPES, ActivationName
-from shaftwise.models.sae.training import train
+from shaftwise.models.sae.training import in_stacks, train
 from shaftwise.nn import ReLTanh
 
 PAPER = RECIPES["paper"]
@@ -53,13 +53,6 @@ PLAIN = {
 }
 
 
-def simulated(rows, features, classes):
-    generator = np.random.default_rng(0)
-    y = generator.integers(classes, size=rows)
-    centres = generator.standard_normal((classes, features))
-    return centres[y] + generator.standard_normal((rows, features)), y
-
-
 def plain_training(lesson):
     """The same start and batches, in an ordinary loop. Returns the first layer's weights."""
     generator, layers = np.random.default_rng(lesson.seed), []
@@ -80,6 +73,15 @@ def plain_training(lesson):
     return layers[0].weight.detach().numpy().T
 
 
+def stacked_training(lessons):
+    """As ``fit_together`` and the comparison of activations do it."""
+    found = {}
+    for members in in_stacks(lessons):
+        first_layers = train([lessons[member] for member in members]).weights[0][:, :-1]
+        found |= dict(zip(members, first_layers.numpy(), strict=True))
+    return np.stack([found[number] for number in range(len(lessons))])
+
+
 def training_case(work, activations, seeds, epochs, **targets):
     X, y = simulated(250, 50, 5)
     options = {
@@ -97,7 +99,7 @@ def training_case(work, activations, seeds, epochs, **targets):
     return Case(
         work=work,
         peer="a plain torch loop",
-        ours=lambda: train(lessons).weights[0][:, :-1].numpy(),
+        ours=lambda: stacked_training(lessons),
         theirs=lambda: np.stack([plain_training(lesson) for lesson in lessons]),
         # One rounding that flips a ReLU moves a few weights a little, so the mean is compared.
         agree=lambda a, b: np.testing.assert_array_less(abs(a - b).mean((1, 2)), 1e-5),
@@ -126,17 +128,6 @@ def module_case(shape):
     )
 
 
-def classifier_case(work, peer, ours, theirs, rows, features):
-    X, y = simulated(2 * rows, features, 5)
-    return Case(
-        work=f"{work}, fit and predict, {rows:,} x {features}",
-        peer=peer,
-        ours=lambda: ours.fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]),
-        theirs=lambda: theirs.fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]),
-        agree=lambda a, b: np.testing.assert_allclose(a, b, atol=0.03),
-    )
-
-
 def others():
     warnings.simplefilter("ignore", ConvergenceWarning)
     yield training_case("One ReLTanh SAE, the paper's recipe", ["reltanh"], 1, 20)
@@ -147,8 +138,5 @@ def others():
         fast.hidden, batch_size=fast.batch_size, max_iter=epochs, n_iter_no_change=epochs
     )
     peer = "scikit-learn's MLP, as wide and for as many epochs"
-    yield classifier_case("SAEClassifier", peer, sw.SAEClassifier(device="cpu"), plain, 2000, 50)
-    plain = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
-    for size in [(200, 50), (50_000, 128)]:
-        peer = "scikit-learn's shrunk LDA"
-        yield classifier_case("GaussianClassifier", peer, sw.GaussianClassifier(), plain, *size)
+    for size in [(200, 20), (2000, 50)]:
+        yield classifier_case(sw.SAEClassifier(device="cpu"), peer, plain, *size)

@@ -52,7 +52,7 @@ def test_a_stack_trains_as_plain_torch_trains_each_network():
         current.errors.copy_(outputs.softmax(1) - nn.functional.one_hot(y, 3).T)
         current.backward(keep=0.5)
         stack.parameters.sub_(stack.gradients, alpha=0.05)
-        stack.bound_thresholds()
+        current.bound_thresholds()
 
     for place, activation in enumerate(activations):
         start = [layer[place] for layer in weights]

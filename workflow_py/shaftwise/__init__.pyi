@@ -16,7 +16,7 @@ from .models.gaussian import GaussianClassifier as GaussianClassifier
 from .models.healthy_reference import HealthyReference as HealthyReference
 from .models.lm.classifier import LMClassifier as LMClassifier
 from .models.lm.regressor import LMRegressor as LMRegressor
-from .models.sae import SAEClassifier as SAEClassifier
+from .models.sae.classifier import SAEClassifier as SAEClassifier
 from .models.saved import SavedModel as SavedModel
 from .models.scaler import StandardScaler as StandardScaler
 from .models.signature import SignatureClassifier as SignatureClassifier

@@ -1,18 +1,17 @@
 """A classifier for few machines and many features: each class trusts its best single features."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from scipy.special import expit, log_expit, softmax
 
-from shaftwise.errors import ShaftwiseError
-from shaftwise.models.inputs import scorable, validated, z_scoring
+from shaftwise.models.classifier import MultiLabelClassifier
+from shaftwise.models.scaling import Floats, feature_scaling
 from shaftwise.signal.checks import positive
 
 
-class EvidenceClassifier(ClassifierMixin, BaseEstimator):
+class EvidenceClassifier(MultiLabelClassifier):
     """A weighted vote of z-scored features for each class, for labels or a 0/1 matrix of labels.
 
     A feature's weight is sign(D) (|D| / max |D|) ** ``sharpness``, where D = 2 AUROC - 1 is how
@@ -37,24 +36,12 @@ class EvidenceClassifier(ClassifierMixin, BaseEstimator):
     def __init__(self, *, sharpness: float = 10.0) -> None:
         self.sharpness = sharpness
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        from scipy.stats import rankdata
-
         sharpness = positive(self.sharpness, "sharpness")
-        features, targets = validated(self, X, y, multi_output=True)
-        self.multi_label_ = targets.ndim == 2
-        self.classes_ = np.arange(targets.shape[1]) if self.multi_label_ else np.unique(targets)
-        members = targets == 1 if self.multi_label_ else targets[:, None] == self.classes_
-        if (members == members[0]).all():
-            raise ShaftwiseError("y has one class only. Give more than one class.")
-        self.centre_, gain = z_scoring(features)
-        ranks = rankdata(features, axis=0) - (len(features) + 1) / 2
-        merit = ranks.T @ members  # In proportion to D, within each class.
+        features, members = self._memberships(X, y)
+        self.centre_, gain = feature_scaling(features)
+        # In proportion to D, within each class.
+        merit = np.array([_centred_ranks(column) @ members for column in features.T])
         merit /= np.abs(merit).max(axis=0).clip(1e-12)
         weights = gain[:, None] * np.sign(merit) * np.abs(merit) ** sharpness
         votes = (features - self.centre_) @ weights
@@ -62,23 +49,18 @@ class EvidenceClassifier(ClassifierMixin, BaseEstimator):
         self.coef_ = weights * slopes
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        check_is_fitted(self, "coef_")
-        odds = (validated(self, X, reset=False) - self.centre_) @ self.coef_ + self.intercept_
-        logs = -np.logaddexp(0, -odds)
-        if self.multi_label_:
-            return np.exp(logs)
-        shares = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return scorable(shares / shares.sum(axis=1, keepdims=True))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        probabilities = self.predict_proba(X)
-        if self.multi_label_:
-            return (probabilities > 0.5).astype(np.int64)
-        return self.classes_[probabilities.argmax(axis=1)]
+    def _probabilities(self, features: Floats) -> Floats:
+        odds = (features - self.centre_) @ self.coef_ + self.intercept_
+        return expit(odds) if self.multi_label_ else softmax(log_expit(odds), axis=1)
 
 
-def _logistic(votes: NDArray[np.float64], members: NDArray[np.bool_]) -> tuple[float, float]:
+def _centred_ranks(values: Floats) -> Floats:
+    """Ties share their mean rank. SciPy's ``rankdata`` sorts stably, which takes thrice as long."""
+    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (ties.cumsum() - (ties + len(values)) / 2)[places]
+
+
+def _logistic(votes: Floats, members: NDArray[np.bool_]) -> tuple[float, float]:
     """The slope and intercept, with a ridge that keeps them finite when the votes separate."""
     from sklearn.linear_model import LogisticRegression
 

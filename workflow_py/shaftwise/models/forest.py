@@ -1,19 +1,18 @@
 """The plain baseline: scikit-learn's random forest, kept as arrays so that it can be saved."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from pydantic import Field, PositiveInt
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from shaftwise._core import forest as kernels
+from shaftwise.models.classifier import MultiLabelClassifier
+from shaftwise.models.scaling import Floats
 from shaftwise.threads import thread_count
 
 
-class ForestClassifier(ClassifierMixin, BaseEstimator):
+class ForestClassifier(MultiLabelClassifier):
     """A random forest, or extremely randomised trees, for labels or a 0/1 matrix of labels.
 
     The options are those of scikit-learn's ``RandomForestClassifier``.
@@ -54,19 +53,14 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
-        values, targets = validate_data(self, X, y, multi_output=True)
+        values, targets = self._examples(X, y)
         options = self.get_params() | {"n_jobs": thread_count(self.n_jobs)}
         grower = ExtraTreesClassifier if options.pop("extra_trees") else RandomForestClassifier
-        self.multi_label_ = targets.ndim == 2 and targets.shape[1] > 1
-        forest = grower(**options).fit(values, targets)
+        self.multi_label_ = targets.ndim == 2
+        forest = grower(**options).fit(values, targets.astype(np.int64))
         trees = [estimator.tree_ for estimator in forest.estimators_]
         self.roots_ = np.cumsum([0] + [tree.node_count for tree in trees[:-1]])
         self.children_ = np.concatenate(
@@ -79,23 +73,14 @@ class ForestClassifier(ClassifierMixin, BaseEstimator):
         self.threshold_ = np.concatenate([tree.threshold for tree in trees])
         shares = np.concatenate([tree.value for tree in trees])
         if self.multi_label_:
-            seen = forest.classes_
-            self.classes_ = np.arange(len(seen))
             self.shares_ = np.column_stack(
-                [shares[:, k, : len(own)] @ (own == 1) for k, own in enumerate(seen)]
+                [shares[:, k, : len(seen)] @ seen for k, seen in enumerate(forest.classes_)]
             )
         else:
-            self.classes_, self.shares_ = forest.classes_, shares[:, 0]
+            self.shares_ = shares[:, 0]
         return self
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        check_is_fitted(self)
-        values = validate_data(self, X, reset=False, dtype=np.float32)  # As the trees were grown.
+    def _probabilities(self, features: Floats) -> Floats:
+        values = features.astype(np.float32, order="C")  # As the trees were grown.
         trees = self.roots_, self.children_, self.feature_, self.threshold_, self.shares_
         return kernels.mean_shares(values, *trees).reshape(len(values), -1)
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        probabilities = self.predict_proba(X)
-        if self.multi_label_:
-            return (probabilities > 0.5).astype(np.int64)
-        return self.classes_[probabilities.argmax(axis=1)]

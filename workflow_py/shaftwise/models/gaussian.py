@@ -1,15 +1,15 @@
 """Linear discriminant analysis for a machine that runs at several operating points."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from scipy.special import softmax
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.inputs import scorable, validated, z_scoring
+from shaftwise.models.classifier import Classifier, numbered
+from shaftwise.models.scaling import Floats, feature_scaling
 
 LEAST_SHRINKAGE = 1e-3
 """Keeps a covariance invertible where one feature is a combination of others."""
@@ -17,9 +17,11 @@ PRIOR_ROWS_PER_FEATURE = 4
 """The weight, in rows, of the pooled covariance in that of one operating point."""
 UNSEEN_POINT_PRIOR = 0.01
 MOST_FEATURES = 4096
+ROWS_AT_ONCE = 1024
+"""In predicting: few enough to stay in the cache."""
 
 
-class GaussianClassifier(ClassifierMixin, BaseEstimator):
+class GaussianClassifier(Classifier):
     """A Gaussian for each class at each operating point, where classes share their covariance.
 
     Speed and load move a machine's features further than most faults do, and change how they
@@ -48,8 +50,7 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, conditions: ArrayLike | None = None) -> Self:
         """``conditions`` names each row's operating point; by default there is one."""
-        features, labels = validated(self, X, y)
-        self.classes_, classes = np.unique(labels, return_inverse=True)
+        features, classes = self._examples(X, y)
         rows, width = features.shape
         if not 1 < len(self.classes_) < rows:
             raise ShaftwiseError(
@@ -58,26 +59,23 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
             )
         if width > MOST_FEATURES:
             raise ShaftwiseError(f"X has {width} features. Choose at most {MOST_FEATURES}.")
-        if conditions is not None and np.shape(conditions) != (rows,):
-            raise ShaftwiseError(f"conditions has shape {np.shape(conditions)}. Give one a row.")
-        self.centre_, self.gain_ = z_scoring(features)
-        scores = (features - self.centre_) * self.gain_
+        points = numbered(np.zeros(rows) if conditions is None else conditions, rows, "conditions")
+        self.centre_, self.gain_ = feature_scaling(features)
+        scores = self._scores(features)
 
-        named = np.zeros(rows) if conditions is None else conditions
-        points = np.unique(named, return_inverse=True)[1]
         cells = np.unique(points * len(self.classes_) + classes, return_inverse=True)[1]
-        self.whiteners_: list[NDArray[np.float64]] = []
-        self.means_: list[NDArray[np.float64]] = []
-        self.log_weights_: list[NDArray[np.float64]] = []
+        self.whiteners_: list[Floats] = []
+        self.means_: list[Floats] = []
+        self.log_weights_: list[Floats] = []
         self.members_: list[NDArray[np.int64]] = []
         # Points with one row for each class say nothing about scatter.
         several = points.any() and rows >= 2 * (cells.max() + 1)
-        broad = _shrunk_covariance(scores - _means(scores, classes)[classes])
+        broad = _shrunk_covariance(_residuals(scores, classes))
         self._add(scores, classes, classes, broad, UNSEEN_POINT_PRIOR if several else 1)
         if not several:
             return self
 
-        residuals = scores - _means(scores, cells)[cells]
+        residuals = _residuals(scores, cells)
         pooled = _shrunk_covariance(residuals)
         sizes = np.bincount(points)
         for point in np.flatnonzero(sizes >= width):
@@ -90,10 +88,10 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
 
     def _add(
         self,
-        scores: NDArray[np.float64],
+        scores: Floats,
         cells: NDArray[np.int64],
         classes: NDArray[np.int64],
-        covariance: NDArray[np.float64],
+        covariance: Floats,
         prior: float,
     ) -> None:
         """Adds a Gaussian for each cell, all with this covariance."""
@@ -104,32 +102,42 @@ class GaussianClassifier(ClassifierMixin, BaseEstimator):
         self.log_weights_.append(np.log(prior * np.bincount(cells)) - np.log(root.diagonal()).sum())
         self.members_.append(classes[first])
 
-    @np.errstate(over="ignore", invalid="ignore")  # `scorable` reports an overflow.
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        check_is_fitted(self, "members_")
-        scores = (validated(self, X, reset=False) - self.centre_) * self.gain_
+    def _scores(self, features: Floats) -> Floats:
+        scores = features - self.centre_
+        scores *= self.gain_
+        return scores
+
+    def _probabilities(self, features: Floats) -> Floats:
+        blocks = np.array_split(features, len(features) // ROWS_AT_ONCE + 1)
+        evidence = np.hstack([self._evidence(self._scores(block)) for block in blocks])
+        return softmax(evidence, axis=0).T
+
+    def _evidence(self, scores: Floats) -> Floats:
+        """The log density of each class and row, but for a term that the classes share."""
         evidence = np.full((len(self.classes_), len(scores)), -np.inf)
         gaussians = self.whiteners_, self.means_, self.log_weights_, self.members_
         for whitener, means, log_weights, members in zip(*gaussians, strict=True):
+            offsets = log_weights - np.vecdot(means, means) / 2
+            if len(self.whiteners_) == 1:  # Then a row's own length is such a term.
+                return means @ whitener.T @ scores.T + offsets[:, None]
             white = scores @ whitener
-            common = np.einsum("ij,ij->i", white, white) / 2
-            for mean, log_weight, member in zip(means, log_weights, members, strict=True):
-                density = white @ mean - common + (log_weight - mean @ mean / 2)
+            densities = means @ white.T - np.vecdot(white, white) / 2 + offsets[:, None]
+            for member, density in zip(members, densities, strict=True):
                 np.logaddexp(evidence[member], density, out=evidence[member])
-        odds = np.exp(evidence - evidence.max(axis=0)).T
-        return scorable(odds / odds.sum(axis=1, keepdims=True))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        probabilities = self.predict_proba(X)
-        return self.classes_[probabilities.argmax(axis=1)]
+        return evidence
 
 
-def _means(scores: NDArray[np.float64], cells: NDArray[np.int64]) -> NDArray[np.float64]:
+def _means(scores: Floats, cells: NDArray[np.int64]) -> Floats:
     members = csr_array((1 / np.bincount(cells)[cells], (cells, np.arange(len(cells)))))
     return members @ scores
 
 
-def _shrunk_covariance(residuals: NDArray[np.float64]) -> NDArray[np.float64]:
+def _residuals(scores: Floats, cells: NDArray[np.int64]) -> Floats:
+    own = _means(scores, cells)[cells]
+    return np.subtract(scores, own, out=own)
+
+
+def _shrunk_covariance(residuals: Floats) -> Floats:
     """Shrunk towards its diagonal by Ledoit and Wolf's rule (2004)."""
     rows, width = residuals.shape
     covariance = residuals.T @ residuals / rows

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from shaftwise.models.scaling import Floats
 
 MOST_REFERENCES = 4000
 MARGIN = 2.0
@@ -54,6 +54,5 @@ class Novelty:
 
 
 def _distances(a: Floats, b: Floats) -> Floats:
-    from sklearn.metrics import euclidean_distances
-
-    return euclidean_distances(a, b)
+    squares = np.vecdot(a, a)[:, None] - 2 * a @ b.T + np.vecdot(b, b)
+    return np.sqrt(squares.clip(0))

@@ -2,17 +2,15 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
+from scipy.special import softmax
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.inputs import validated
+from shaftwise.models.classifier import Classifier, numbered
+from shaftwise.models.scaling import Floats
 
 FAVOURED = "signature.background"
 """The group that is trusted where the training data can't show which to trust."""
@@ -23,10 +21,8 @@ DOUBT_RECORDINGS = 3
 INNER_FOLDS = 6
 MOST_FEATURES = 4096
 
-Matrix = NDArray[np.float64]
 
-
-class SignatureClassifier(ClassifierMixin, BaseEstimator):
+class SignatureClassifier(Classifier):
     """A robust linear discriminant for each group of features, and a weighted vote among them.
 
     Columns that share a name up to the last dot are a group; a plain array is one group. The
@@ -49,23 +45,19 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         conditions: ArrayLike | None = None,
     ) -> Self:
         """``groups`` names each row's recording, and ``conditions`` its operating point."""
-        if np.asarray(y).shape[1:] > (1,):
-            raise ShaftwiseError("SignatureClassifier takes one label a row. Use LMClassifier.")
-        names = X.columns if isinstance(X, pl.DataFrame) else None
-        values, labels = validated(self, _unnamed(X), y)
-        check_classification_targets(labels)
-        self.classes_, classes = np.unique(labels, return_inverse=True)
+        values, classes = self._examples(X, y)
         if len(self.classes_) < 2:
-            raise ShaftwiseError("y has only one class. Give more than one class.")
+            raise ShaftwiseError("y has only one class. Give examples of at least two.")
         if values.shape[1] > MOST_FEATURES:
             raise ShaftwiseError(
                 f"X has {values.shape[1]} features. Choose {MOST_FEATURES} at most."
             )
-        recordings = _numbered(np.arange(len(values)) if groups is None else groups, len(values))
-        points = _numbered(np.zeros(len(values)) if conditions is None else conditions, len(values))
+        rows = len(values)
+        recordings = numbered(np.arange(rows) if groups is None else groups, rows, "groups")
+        points = numbered(np.zeros(rows) if conditions is None else conditions, rows, "conditions")
 
         self.groups_: dict[str, list[int]] = {}
-        for column, name in enumerate(names or [""] * values.shape[1]):
+        for column, name in enumerate(getattr(self, "feature_names_in_", [""] * values.shape[1])):
             group = re.sub(r"(\.\d.*|\.[^.]*)$", "", name) if "." in name else ""
             self.groups_.setdefault(group, []).append(column)
         parts = [values[:, columns] for columns in self.groups_.values()]
@@ -74,23 +66,23 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         self.weights_ = self._weights(parts, classes, recordings, points)
         return self
 
-    def predict_proba(self, X: ArrayLike) -> Matrix:
-        check_is_fitted(self, "weights_")
-        values = validated(self, _unnamed(X), reset=False)
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        # A loaded model has no names to check: its pipeline puts the columns in order.
+        return super().predict_proba(X if hasattr(self, "feature_names_in_") else np.asarray(X))
+
+    def _probabilities(self, features: Floats) -> Floats:
         size = len(self.discriminants_) // len(self.groups_)
         evidence = [
-            _Discriminant(*self.discriminants_[i * size : (i + 1) * size]).evidence(values[:, own])
+            _Discriminant(*self.discriminants_[i * size : (i + 1) * size]).evidence(
+                features[:, own]
+            )
             for i, own in enumerate(self.groups_.values())
         ]
-        return _softmax(np.tensordot(self.weights_, evidence, 1))
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        probabilities = self.predict_proba(X)
-        return self.classes_[probabilities.argmax(axis=1)]
+        return softmax(np.tensordot(self.weights_, evidence, 1), axis=1)
 
     def _weights(
-        self, parts: list[Matrix], classes: NDArray, recordings: NDArray, points: NDArray
-    ) -> Matrix:
+        self, parts: list[Floats], classes: NDArray, recordings: NDArray, points: NDArray
+    ) -> Floats:
         """Stacking: the weights of least held-out log loss, drawn towards the prior ones."""
         from scipy.optimize import minimize
 
@@ -100,12 +92,14 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         for unit in (points, recordings):
             folds = [unit % INNER_FOLDS == fold for fold in range(INNER_FOLDS)]
             held = held or [
-                fold for fold in folds if fold.any() and len(set(classes[~fold])) > classes.max()
+                fold
+                for fold in folds
+                if fold.any() and np.isin(classes[fold], classes[~fold]).all()
             ]
         if not held:
             return prior
 
-        def held_out(part: Matrix, fold: NDArray[np.bool_]) -> Matrix:
+        def held_out(part: Floats, fold: NDArray[np.bool_]) -> Floats:
             fitted = _Discriminant.fit(part[~fold], classes[~fold], recordings[~fold])
             return fitted.evidence(part[fold])
 
@@ -114,8 +108,8 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         # Windows of one recording are one piece of evidence.
         share = (recordings.max() + 1) / len(classes)
 
-        def loss(weights: Matrix) -> tuple[float, Matrix]:
-            found, moved = _softmax(np.tensordot(weights, evidence, 1)), weights - prior
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            found, moved = softmax(np.tensordot(weights, evidence, 1), axis=1), weights - prior
             misfit = -np.log((found * truth).sum(axis=1) + 1e-300).sum()
             slope = np.tensordot(evidence, found - truth, 2)
             pull = PRIOR_STRENGTH * moved
@@ -128,20 +122,22 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
 class _Discriminant:
     """Distances to the class means, in units of the scatter within the classes."""
 
-    least: Matrix
+    least: Floats
     """Above zero for a group of positive features, which are then compared as logarithms."""
-    centre: Matrix
-    reach: Matrix
-    doubt: Matrix
+    centre: Floats
+    reach: Floats
+    doubt: Floats
     """1 with one recording a class, falling to 0 with many."""
-    whitener: Matrix
-    origin: Matrix
-    means: Matrix
+    whitener: Floats
+    origin: Floats
+    means: Floats
 
     @classmethod
-    def fit(cls, values: Matrix, classes: NDArray, recordings: NDArray) -> Self:
+    def fit(cls, values: Floats, classes: NDArray, recordings: NDArray) -> Self:
         count = classes.max() + 1
-        doubt = DOUBT_RECORDINGS / (DOUBT_RECORDINGS + max(0, len(set(recordings)) - count))
+        doubt = DOUBT_RECORDINGS / (
+            DOUBT_RECORDINGS + max(0, np.count_nonzero(np.bincount(recordings)) - count)
+        )
         least = np.maximum(values.min(axis=0) / 1e3, 0) * (values.min() > 0)
         logs = _logarithms(values, least)
         centre = logs.mean(axis=0)
@@ -160,7 +156,7 @@ class _Discriminant:
             least, centre, reach, np.array([doubt]), whitener, origin, (means - origin) @ whitener
         )
 
-    def evidence(self, values: Matrix) -> Matrix:
+    def evidence(self, values: Floats) -> Floats:
         """Minus the log of each row's squared distance to each class."""
         squashed = _squashed(
             (_logarithms(values, self.least) - self.centre) / self.reach, self.doubt
@@ -174,7 +170,7 @@ class _Discriminant:
         return -np.log(np.maximum(squares, 0) + 1)
 
 
-def _squashed(deviations: Matrix, doubt: ArrayLike) -> Matrix:
+def _squashed(deviations: Floats, doubt: ArrayLike) -> Floats:
     """Limits each deviation, so that a line that strays into one band can't outvote the rest.
 
     In doubt, a row's overall size is mostly taken out too, and its pattern is left.
@@ -183,20 +179,5 @@ def _squashed(deviations: Matrix, doubt: ArrayLike) -> Matrix:
     return limited / np.sqrt(1 + np.vecdot(limited, limited))[:, None] ** doubt
 
 
-def _logarithms(values: Matrix, least: Matrix) -> Matrix:
+def _logarithms(values: Floats, least: Floats) -> Floats:
     return np.log(np.maximum(values, least)) if least.all() else values
-
-
-def _softmax(scores: Matrix) -> Matrix:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
-
-
-def _numbered(names: ArrayLike, rows: int) -> NDArray[np.intp]:
-    if np.shape(names) != (rows,):
-        raise ShaftwiseError(f"groups and conditions need a value for each of the {rows} rows.")
-    return np.unique(names, return_inverse=True)[1]
-
-
-def _unnamed(X: Any) -> Any:
-    return X.to_numpy() if isinstance(X, pl.DataFrame) else X

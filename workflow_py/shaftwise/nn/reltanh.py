@@ -1,6 +1,6 @@
 """ReLTanh: tanh whose saturated ends are replaced by its tangents at two learnable thresholds."""
 
-from collections.abc import Callable
+import inspect
 from typing import Any, Literal
 
 import torch
@@ -15,114 +15,83 @@ HIGHEST_UPPER = 0.5
 STARTS: dict[Rule, tuple[float, float]] = {"gradient": (-1.75, 0.25), "authors": (-1.5, 0.0)}
 """λ- and λ+ before training. The true gradient of λ+ is zero at the authors' start."""
 
+LIMITS = (-torch.inf, 0.0), (HIGHEST_LOWER, HIGHEST_UPPER)
+"""The least and the greatest (λ-, λ+)."""
+# For λ- and λ+: the bound from which an offset is measured, the way from there into the range, and
+# the period of mirroring between two bounds.
+_GEOMETRY = torch.tensor(
+    [[HIGHEST_LOWER, 0], [-1, 1], [0, 2 * HIGHEST_UPPER]], dtype=torch.float32, device="cpu"
+).unbind()
 
-def reltanh(
-    x: Tensor,
-    lower: Tensor,
-    upper: Tensor,
-    *,
-    tanh: Callable[[Tensor], Tensor] = torch.tanh,
-    out: tuple[Tensor, Tensor, Tensor] | None = None,
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The function, its slope, and how far each ``x`` lies beyond the nearer threshold."""
-    value, slope, beyond = out or (None, None, None)
-    inner = torch.minimum(torch.maximum(x, lower), upper)
-    beyond = torch.sub(x, inner, out=beyond)
-    level = tanh(inner)
-    slope = torch.addcmul(level.new_ones(()), level, level, value=-1, out=slope)
-    return torch.addcmul(level, slope, beyond, out=value), slope, beyond
+times_slope = torch.ops.aten.tanh_backward
+"""a (1 - b²) in one pass: for b = tanh(x), a times the slope at x."""
 
 
-def _bend(x: Tensor, tanh: Callable[[Tensor], Tensor] = torch.tanh) -> Tensor:
-    """The second derivative of tanh."""
-    level = tanh(x)
-    return 2 * torch.addcmul(-level, level, level * level)
+def mirrored(offsets: Tensor) -> tuple[Tensor, Tensor]:
+    """(λ-, λ+) for these offsets from (-1.5, 0), along the last axis, mirrored at their bounds.
 
-
-def threshold_gradients(
-    upstream: Tensor,
-    beyond: Tensor,
-    thresholds: Tensor,
-    *,
-    total: Callable[[Tensor], Tensor] = torch.sum,
-) -> Tensor:
-    """The loss's gradient for (λ-, λ+): tanh''(λ) Σ δ (x - λ) over each one's tail.
-
-    ``total`` sums over the entries that share a pair of thresholds.
+    The true gradient would never move a λ+ that was once clipped to 0. The second result is 1
+    where a rising offset moves its threshold inwards, and otherwise -1.
     """
-    tails = beyond.clamp_max(0), beyond.clamp_min(0)
-    return _bend(thresholds) * torch.stack([total(upstream * tail) for tail in tails], -1)
+    origin, inwards, period = (
+        _GEOMETRY if offsets.is_cpu else (row.to(offsets.device) for row in _GEOMETRY)
+    )
+    wrapped = torch.addcmul(offsets, offsets.round(), period, value=-1)
+    return origin + wrapped.copysign(inwards), inwards.copysign(wrapped)
 
 
-def authors_steps(
-    upstream: Tensor,
-    x: Tensor,
-    beyond: Tensor,
-    *,
-    total: Callable[[Tensor], Tensor] = torch.sum,
-    tanh: Callable[[Tensor], Tensor] = torch.tanh,
-) -> Tensor:
-    """What the authors' code adds to (λ-, λ+): the mean of δ tanh''(x) over each one's tail."""
-    side, pulls = beyond.sign(), upstream * _bend(x, tanh)
-    tails = side.clamp_max(0).neg(), side.clamp_min(0)
-    return torch.stack([total(pulls * tail) / total(tail).clamp_min(1) for tail in tails], -1)
-
-
-def bounded(thresholds: Tensor, rule: Rule) -> Tensor:
-    """(λ-, λ+) along the last axis, brought within λ- <= -1.5 and 0 <= λ+ <= 0.5.
-
-    The authors clip. Under the true gradient a value is mirrored at its bound, because a λ+ that
-    was once clipped to 0 would stay there.
-    """
-    if rule == "gradient":
-        return _mirrored(thresholds)[0]
-    lower, upper = thresholds.unbind(-1)
-    return torch.stack([lower.clamp_max(HIGHEST_LOWER), upper.clamp(0, HIGHEST_UPPER)], -1)
-
-
-def _mirrored(thresholds: Tensor) -> tuple[Tensor, Tensor]:
-    """The thresholds within their bounds, and which of them now move the other way."""
-    lower, upper = thresholds.unbind(-1)
-    wrapped = torch.stack([lower, upper.remainder(2 * HIGHEST_UPPER)], -1)
-    highest = thresholds.new_tensor([HIGHEST_LOWER, HIGHEST_UPPER])
-    flipped = wrapped > highest
-    return torch.where(flipped, highest + highest - wrapped, wrapped), flipped
-
-
-class _ReLTanhFunction(torch.autograd.Function):
+class _Function(torch.autograd.Function):
     """The gradients in closed form, which takes about half the passes of plain autograd."""
 
     generate_vmap_rule = True
 
     @staticmethod
-    def forward(x: Tensor, unbounded: Tensor, rule: Rule) -> tuple[Tensor, ...]:
-        thresholds, flipped = _mirrored(unbounded)
-        return *reltanh(x, *thresholds.to(x.dtype).unbind()), thresholds, flipped
+    def forward(*inputs: Any) -> tuple[Tensor, ...]:
+        x, offsets, _ = inputs
+        thresholds, directions = mirrored(offsets)
+        lower, upper = thresholds.to(x.dtype).unbind()
+        inner = x.maximum(lower).minimum(upper)
+        level, beyond = inner.tanh(), x - inner
+        return times_slope(beyond, level).add_(level), level, beyond, directions
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
-        x, unbounded, ctx.rule = inputs
+        x, offsets, ctx.rule = inputs
         ctx.mark_non_differentiable(*output[1:])
         ctx.set_materialize_grads(False)
-        ctx.save_for_backward(x, unbounded, *output[1:])
+        ctx.save_for_backward(x, offsets, *output[1:])
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor | None, *_: None) -> tuple[Tensor | None, ...]:
         if upstream is None:
             return None, None, None
-        x, unbounded, *found = ctx.saved_tensors
+        x, offsets, level, beyond, directions = ctx.saved_tensors
         if torch.is_grad_enabled():  # A second derivative needs these as functions of the inputs.
-            found = list(_ReLTanhFunction.forward(x, unbounded, ctx.rule)[1:])
-        slope, beyond, thresholds, flipped = found
-        # Sums over a whole batch would overflow in half precision.
-        wide = torch.promote_types(x.dtype, torch.float32)
-        pulls, beyond = upstream.to(wide), beyond.to(wide)
+            level, beyond = _Function.forward(x, offsets, ctx.rule)[1:3]
+        through = times_slope(upstream, level)
         if ctx.rule == "authors":
-            batch = len(x) if x.dim() > 1 else 1
-            gradients = -authors_steps(batch * pulls, x.to(wide), beyond)
-        else:
-            gradients = threshold_gradients(pulls, beyond, thresholds)
-        return upstream * slope, torch.where(flipped, -gradients, gradients), None
+            return through, -_authors_steps(upstream, x, beyond), None
+        # On a tail, the derivative for its threshold is tanh''(λ) (x - λ), and tanh'' = -2 tanh tanh'.
+        pulls, beyond = _wide(through * level), _wide(beyond)
+        sums = torch.stack([pulls.dot(beyond.clamp_max(0)), -pulls.dot(beyond.relu())])
+        return through, (sums + sums) * directions, None
+
+
+# torch would otherwise work this out at every call, which takes as long as a narrow layer.
+_Function.forward.__signature__ = inspect.signature(_Function.forward)  # type: ignore[attr-defined]
+
+
+def _authors_steps(upstream: Tensor, x: Tensor, beyond: Tensor) -> Tensor:
+    """What the authors' code adds to (λ-, λ+): the mean of δ tanh''(x) over each one's tail."""
+    batch, level, beyond = len(x) if x.dim() > 1 else 1, _wide(x).tanh(), beyond.flatten()
+    pulls = times_slope(-2 * batch * _wide(upstream) * level, level)
+    tails = torch.stack([beyond < 0, beyond > 0])
+    return (tails * pulls).sum(1) / tails.sum(1).clamp_min(1)
+
+
+def _wide(values: Tensor) -> Tensor:
+    """Flat, and in single precision at least: a sum over a batch would overflow in half."""
+    return values.flatten() if values.element_size() >= 4 else values.flatten().float()
 
 
 class ReLTanh(torch.nn.Module):
@@ -174,17 +143,19 @@ class ReLTanh(torch.nn.Module):
     @property
     def thresholds(self) -> Tensor:
         """λ- and λ+, as they now apply."""
-        return bounded(self._unbounded(), self.rule)
+        offsets = self._clipped() if self.rule == "authors" else self.offsets
+        return mirrored(offsets)[0].to(offsets.dtype)
 
-    def _unbounded(self) -> Tensor:
-        return self.offsets + self.offsets.new_tensor([HIGHEST_LOWER, 0])
+    def _clipped(self) -> Tensor:
+        limits = self.offsets.new_tensor(LIMITS) - self.offsets.new_tensor([HIGHEST_LOWER, 0])
+        return self.offsets.clamp(*limits)
 
     def forward(self, x: Tensor) -> Tensor:
         if self.rule == "authors":
             # The authors clip after each update, which a module can only do before its next use.
-            self.offsets.data.add_((self.thresholds - self._unbounded()).detach())
+            self.offsets.data.copy_(self._clipped().detach())
         x = x if x.is_floating_point() else x.to(self.offsets.dtype)
-        return _ReLTanhFunction.apply(x, self._unbounded(), self.rule)[0]
+        return _Function.apply(x, self.offsets, self.rule)[0]
 
     def extra_repr(self) -> str:
         return f"rule={self.rule!r}"

@@ -1,9 +1,10 @@
 """The activations that the ReLTanh paper compares it with.
 
-Each function writes its values and its slopes to ``value`` and ``slope``, so that a stack of
-networks needs no autograd graph. The two that torch lacks are also modules.
+So that a stack of networks needs no autograd graph, each function writes its values and slopes to
+``value`` and ``slope``. It may overwrite ``x``. The two that torch lacks are also modules.
 """
 
+import math
 from collections.abc import Callable
 
 import torch
@@ -14,59 +15,61 @@ LEAK = 0.01
 SWISH_GAIN = 10.0
 
 
-def quick_tanh(x: Tensor) -> Tensor:
-    """2 σ(2x) - 1: within rounding of tanh, and up to three times as fast on a CPU."""
-    gate = (x + x).sigmoid_()
-    return torch.add(x.new_full((), -1), gate, alpha=2, out=gate)
+class Constants:
+    """Numbers as tensors. torch would convert a Python number anew for every operation."""
+
+    def __init__(self, like: Tensor) -> None:
+        numbers = like.new_tensor([0, 1, -1, SWISH_GAIN, -0.1 / math.log(2)])
+        self.zero, self.one, self.minus_one, self.swish_gain, self.hexpo_gain = numbers.unbind()
 
 
-def tanh(x: Tensor, value: Tensor, slope: Tensor) -> None:
-    level = quick_tanh(x)
-    value.copy_(level)
-    torch.addcmul(x.new_ones(()), level, level, value=-1, out=slope)
+def tanh_of_half(doubled: Tensor, out: Tensor, c: Constants) -> Tensor:
+    """tanh(x) from 2x, as 2 σ(2x) - 1, which is over twice as fast on a CPU. Overwrites 2x."""
+    return torch.add(c.minus_one, doubled.sigmoid_(), alpha=2, out=out)
 
 
-def relu(x: Tensor, value: Tensor, slope: Tensor) -> None:
+def tanh(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
+    tanh_of_half(x.add_(x), value, c)
+    torch.addcmul(c.one, value, value, value=-1, out=slope)
+
+
+def relu(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
     torch.clamp_min(x, 0, out=value)
-    torch.sign(value, out=slope)
+    torch.gt(x, c.zero, out=slope)
 
 
-def leaky_relu(x: Tensor, value: Tensor, slope: Tensor) -> None:
-    torch.sign(x, out=slope).clamp_min_(LEAK)
+def leaky_relu(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
+    torch.gt(x, c.zero, out=slope).clamp_min_(LEAK)
     torch.mul(x, slope, out=value)
 
 
-def elu(x: Tensor, value: Tensor, slope: Tensor) -> None:
+def elu(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
     torch.clamp_max(x, 0, out=slope).exp_()
-    torch.maximum(x, slope - 1, out=value)
+    torch.sub(slope, c.one, out=value)
+    torch.maximum(x, value, out=value)
 
 
-def softplus(x: Tensor, value: Tensor, slope: Tensor) -> None:
-    value.copy_(functional.softplus(x))
-    torch.sigmoid(x, out=slope)
+def softplus(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
+    """x - ln σ(x). Below -30 it is 0 to within rounding, and further down σ would underflow."""
+    torch.sigmoid(x.clamp_min_(-30), out=slope)
+    torch.sub(x, slope.log(), out=value)
 
 
-def swish(x: Tensor, value: Tensor | None = None, slope: Tensor | None = None) -> Tensor:
-    gate = (SWISH_GAIN * x).sigmoid_()
-    value = torch.mul(x, gate, out=value)
-    if slope is not None:
-        torch.addcmul(value, value, gate, value=-1, out=slope)
-        torch.add(gate, slope, alpha=SWISH_GAIN, out=slope)
-    return value
+def swish(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
+    gate = torch.mul(x, c.swish_gain, out=slope).sigmoid_()
+    torch.mul(x, gate, out=value)
+    slope.add_(torch.addcmul(value, value, gate, value=-1, out=x), alpha=SWISH_GAIN)
 
 
-def hexpo(x: Tensor, value: Tensor | None = None, slope: Tensor | None = None) -> Tensor:
-    side = x.detach().sign().clamp_min_(0)
-    one = x.new_ones(())
-    height = torch.add(-one, side, alpha=11)  # 10 above zero, -1 below
-    steepness = torch.add(one / 20, side, alpha=-0.15)  # -1/10 above, 1/20 below
-    fading = (x * steepness).exp_()
-    if slope is not None:
-        torch.mul(height, steepness, out=slope).mul_(fading).neg_()
-    return torch.addcmul(height, height, fading, value=-1, out=value)
+def hexpo(x: Tensor, value: Tensor, slope: Tensor, c: Constants) -> None:
+    above = torch.gt(x, c.zero, out=slope)
+    height = torch.add(c.minus_one, above, alpha=11, out=value)  # 10 above zero, -1 below
+    fading = functional.leaky_relu_(x, -0.5).mul_(c.hexpo_gain).exp2_()  # Of -x/10, or of x/20
+    above.clamp_min_(1 / 20).mul_(fading)
+    height.addcmul_(height, fading, value=-1)
 
 
-RIVALS: dict[str, Callable[[Tensor, Tensor, Tensor], object]] = {
+RIVALS: dict[str, Callable[[Tensor, Tensor, Tensor, Constants], None]] = {
     function.__name__: function
     for function in (elu, softplus, leaky_relu, hexpo, swish, relu, tanh)
 }
@@ -80,7 +83,7 @@ class Swish(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return swish(x)
+        return x * torch.sigmoid(SWISH_GAIN * x)
 
 
 class Hexpo(torch.nn.Module):
@@ -91,4 +94,4 @@ class Hexpo(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return hexpo(x)
+        return torch.expm1(x.clamp_max(0) / 20) - 10 * torch.expm1(x.relu() / -10)

@@ -5,7 +5,7 @@ as the last input, so a layer of every network is one batched product. The backw
 out because, at these sizes, recording an autograd graph costs more than the arithmetic.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from shaftwise.nn.reltanh import STARTS, Rule, authors_steps, bounded, reltanh, threshold_gradients
-from shaftwise.nn.rivals import RIVALS, quick_tanh
+from shaftwise.nn.rectifiers import Rectifiers
+from shaftwise.nn.reltanh import STARTS, Rule
+from shaftwise.nn.rivals import RIVALS, Constants
 
 ROWS_AT_ONCE = 128
 """Rows in a pass that only predicts: few enough for a layer of a large stack to stay in cache."""
@@ -64,66 +65,15 @@ class Stack:
             self._passes[rows] = Pass(self, rows)
         return self._passes[rows]
 
-    def bound_thresholds(self) -> None:
-        for activation, members in self.groups:
-            if activation.name == "reltanh":
-                self.thresholds[:, members] = bounded(self.thresholds[:, members], activation.rule)
-
     @torch.inference_mode()
-    def passes_over(self, inputs: Tensor) -> Iterator["Pass"]:
-        """Forward passes through ``inputs``, (network, row, feature), a piece at a time."""
+    def outputs(self, inputs: Tensor, *, layer: int = -1) -> Tensor:
+        """What a layer gives for ``inputs``. Both are (network, row, unit)."""
+        found = []
         for piece in inputs.split(ROWS_AT_ONCE, 1):
             current = self.pass_of(piece.shape[1])
             current.forward(torch.nn.functional.pad(piece, (0, 1), value=1).mT)
-            yield current
-
-    def outputs(self, inputs: Tensor, *, layer: int = -1) -> Tensor:
-        """What a layer gives for ``inputs``. Both are (network, row, unit)."""
-        return torch.cat([each.values[layer].mT.clone() for each in self.passes_over(inputs)], 1)
-
-
-class _Rectifiers:
-    """Every ReLTanh of the networks that share a threshold rule.
-
-    The layers' units lie end to end in its buffers, so that all thresholds learn in one go.
-    """
-
-    def __init__(self, stack: Stack, rule: Rule, members: slice, rows: int) -> None:
-        self.rule = rule
-        self.thresholds = stack.thresholds[:, members]
-        self.gradients = stack.threshold_gradients[:, members]
-        widths = [layer.shape[2] for layer in stack.weights[: stack.depth]]
-        shape = 3, self.thresholds.shape[1], sum(widths), rows
-        self.x, self.beyond, self.upstream = stack.parameters.new_empty(shape)
-        self._xs, self._beyonds, self.upstreams = (
-            whole.split(widths, 1) for whole in (self.x, self.beyond, self.upstream)
-        )
-        self._units_of_layer = torch.block_diag(*(self.x.new_ones(1, width) for width in widths))
-
-    def in_layer(self, index: int) -> Callable[[Tensor, Tensor, Tensor], None]:
-        lower, upper = self.thresholds[index, :, :, None, None].unbind(1)
-        kept, beyond = self._xs[index], self._beyonds[index]
-
-        def activate(x: Tensor, value: Tensor, slope: Tensor) -> None:
-            reltanh(x, lower, upper, tanh=quick_tanh, out=(value, slope, beyond))
-            if self.rule == "authors":
-                kept.copy_(x)
-
-        return activate
-
-    def _total(self, entries: Tensor) -> Tensor:
-        return self._units_of_layer @ entries.sum(2).T
-
-    def learn(self, *, keep: float, share: float) -> None:
-        if self.rule == "authors":
-            self.thresholds += authors_steps(
-                self.upstream, self.x, self.beyond, total=self._total, tanh=quick_tanh
-            )
-        else:
-            found = threshold_gradients(
-                self.upstream, self.beyond, self.thresholds, total=self._total
-            )
-            self.gradients.mul_(keep).add_(found, alpha=share)
+            found.append(current.values[layer].mT.clone())
+        return torch.cat(found, 1)
 
 
 class _Layer:
@@ -149,9 +99,12 @@ class Pass:
         self.rows = rows
         self._layers = [_Layer(stack, index, rows) for index in range(len(stack.weights))]
         self._rectifiers = []
+        constants = Constants(stack.parameters)
+        widths = [layer.shape[2] for layer in stack.weights[: stack.depth]]
         for activation, members in stack.groups:
             if activation.name == "reltanh":
-                self._rectifiers.append(own := _Rectifiers(stack, activation.rule, members, rows))
+                learned = stack.thresholds[:, members], stack.threshold_gradients[:, members]
+                self._rectifiers.append(own := Rectifiers(*learned, activation.rule, widths, rows))
             for index, layer in enumerate(self._layers[: stack.depth]):
                 if activation.name in RIVALS:
                     function = RIVALS[activation.name]
@@ -160,7 +113,7 @@ class Pass:
                     copy = partial(own.upstreams[index].copy_, layer.errors[members])
                     layer.error_copies.append(copy)
                 views = layer.sums[members], layer.values[members], layer.slopes[members]
-                layer.activations.append(partial(function, *views))
+                layer.activations.append(partial(function, *views, constants))
         self.values = [layer.values for layer in self._layers]
         """Each layer's output in the last forward pass."""
         self.errors = self._layers[-1].errors
@@ -194,3 +147,8 @@ class Pass:
                 torch.bmm(layer.backward_weights, layer.errors, out=below.errors)
         for rectifiers in self._rectifiers:
             rectifiers.learn(keep=keep, share=share)
+
+    def bound_thresholds(self) -> None:
+        """To be called after each step of the optimiser."""
+        for rectifiers in self._rectifiers:
+            rectifiers.bound()

@@ -105,7 +105,7 @@ class _Record:
 
     def run(self) -> None:
         stack = train(self.lessons, watch=self._watch)
-        predicted = self._predicted(stack, self.test)
+        predicted = self.predicted  # The last epoch is a checkpoint.
         failed = [len(set(own)) == 1 for own in predicted]  # A diverged network is among these.
         self._add("runs", {}, accuracy=self._accuracy(predicted), failed=failed)
         for trial, own in zip(self.trials, predicted, strict=True):
@@ -115,8 +115,8 @@ class _Record:
 
         noise = self.test.new_tensor(np.random.default_rng(0).standard_normal(self.test.shape[1:]))
         for level in NOISE_LEVELS:
-            accuracy = self._accuracy(self._predicted(stack, self.test + level * noise))
-            self._add("noise", {"noise": level}, accuracy=accuracy)
+            disturbed = self._predicted(stack, self.test + level * noise) if level else predicted
+            self._add("noise", {"noise": level}, accuracy=self._accuracy(disturbed))
         for depth in () if self.recipe.pretraining.epochs else DEPTHS:
             found = probes.measure(probes.untrained(self.lessons, depth), self.inputs, self.targets)
             self._add("depth", {"depth": depth}, gradient=found.gradients[0])
@@ -125,7 +125,8 @@ class _Record:
         if epoch not in self.checkpoints:
             return
         found = probes.measure(stack, self.inputs, self.targets)
-        accuracy = self._accuracy(self._predicted(stack, self.test))
+        self.predicted = self._predicted(stack, self.test)
+        accuracy = self._accuracy(self.predicted)
         self._add("curves", {"epoch": epoch}, loss=found.loss, accuracy=accuracy)
         thresholds = stack.thresholds.cpu().numpy().copy()
         thresholds[:, [own.name != "reltanh" for own in stack.activations]] = np.nan

@@ -1,31 +1,24 @@
 """The stacked autoencoder as a scikit-learn classifier."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
-from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.inputs import scorable, validated
-from shaftwise.models.sae.recipe import (
-    ActivationName,
-    Choices,
-    RecipeName,
-    ThresholdRule,
-)
-from shaftwise.models.sae.scaling import Scaling
+from shaftwise.models.classifier import MultiLabelClassifier
+from shaftwise.models.sae.recipe import ActivationName, Choices, RecipeName, ThresholdRule
+from shaftwise.models.sae.whitening import Whitening
+from shaftwise.models.scaling import Floats
 from shaftwise.threads import thread_count
 
 if TYPE_CHECKING:
     from shaftwise.models.sae.training import Lesson
 
 
-class SAEClassifier(ClassifierMixin, BaseEstimator):
+class SAEClassifier(MultiLabelClassifier):
     """A deep network, pre-trained greedily as autoencoders and then fine-tuned on the labels.
 
     Wang, Qin, Wang, Xiang, Chen 2019, Neurocomputing 363. Features may be in any units: they are
@@ -87,11 +80,6 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_label = True
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.fit_together([self], [X], [y])
         return self
@@ -124,17 +112,9 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
 
         options = {name: getattr(self, name) for name in Choices.model_fields}
         choices = Choices.parse(options, source="SAEClassifier")
-        features, labels = validated(self, X, y, multi_output=True)
-        self.multi_label_ = type_of_target(labels) == "multilabel-indicator"
-        if self.multi_label_:
-            self.classes_, targets = np.arange(labels.shape[1]), labels > 0
-        else:
-            self.classes_, codes = np.unique(column_or_1d(labels, warn=True), return_inverse=True)
-            targets = codes[:, None] == np.arange(len(self.classes_))
-        if (targets == targets[0]).all():
-            raise ShaftwiseError("y holds only one class. Give examples of at least two.")
+        features, targets = self._memberships(X, y)
         recipe = choices.resolved()
-        scaling = Scaling.of(features, whiten=recipe.whiten)
+        scaling = Whitening.of(features, decorrelate=recipe.whiten)
         self.scaling_ = list(scaling)
         return Lesson(
             inputs=scaling(features).astype(np.float32),
@@ -146,23 +126,14 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
             device=chosen_device(self.device),
         )
 
-    def scaled(self, X: ArrayLike) -> NDArray[np.float64]:
+    def scaled(self, X: ArrayLike) -> Floats:
         """The network's inputs for these rows."""
-        return Scaling(*self.scaling_)(validated(self, X, reset=False))
+        return Whitening(*self.scaling_)(self._validated(X, reset=False))
 
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        check_is_fitted(self, "weights_")
-        return scorable(self._probabilities(self.scaled(X)))
+    def _probabilities(self, features: Floats) -> Floats:
+        return self._answers(Whitening(*self.scaling_)(features))
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        return self._decided(self.predict_proba(X))
-
-    def _decided(self, probabilities: NDArray[np.float64]) -> NDArray[Any]:
-        if self.multi_label_:
-            return (probabilities > 0.5).astype(np.int64)
-        return self.classes_[probabilities.argmax(axis=1)]
-
-    def _probabilities(self, inputs: NDArray[np.floating]) -> NDArray[np.float64]:
+    def _answers(self, inputs: ArrayLike) -> Floats:
         """On the CPU and in double precision, so that a saved model gives the same anywhere."""
         import torch
 
@@ -177,7 +148,7 @@ class SAEClassifier(ClassifierMixin, BaseEstimator):
             return link_for(multi_label=self.multi_label_)(outputs).numpy()
 
     def _check_trained(self, lesson: "Lesson") -> None:
-        probabilities = self._probabilities(lesson.inputs)
+        probabilities = self._answers(lesson.inputs)
         decided = self._decided(probabilities)
         if not np.isfinite(probabilities).all():
             problem = "diverged: its weights are no longer finite. Lower learning_rate"

@@ -41,21 +41,23 @@ def descend(
     (networks, rows, width), device = inputs.shape, inputs.device
     table = torch.cat([inputs, inputs.new_ones(networks, rows, 1), targets], 2).flatten(0, 1)
     first_rows = rows * np.arange(networks)[:, None]
-    step = _optimiser(stack, schedule, schedule.epochs * math.ceil(rows / batch_size))
+    shuffled = table.new_empty(networks, rows, table.shape[1])
+    parts = (part.split(batch_size, 2) for part in shuffled.mT.tensor_split([width + 1], 1))
+    batches = [(stack.pass_of(x.shape[2]), x, wanted) for x, wanted in zip(*parts, strict=True)]
+    step = _optimiser(stack, schedule, schedule.epochs * len(batches))
     for epoch in range(schedule.epochs):
         orders = np.stack([generator.permutation(rows) for generator in generators]) + first_rows
-        for chosen in torch.from_numpy(orders).to(device).split(batch_size, 1):
-            batch = table.index_select(0, chosen.flatten()).view(*chosen.shape, -1).mT
-            if schedule.noise:
-                shape = chosen.shape[1], width
-                noise = stacked([g.standard_normal(shape, np.float32) for g in generators], device)
-                batch[:, :width].add_(noise.mT, alpha=schedule.noise)
-            current = stack.pass_of(chosen.shape[1])
-            outputs = current.forward(batch[:, : width + 1])
-            torch.sub(link(outputs), batch[:, width + 1 :], out=current.errors)
+        chosen = torch.from_numpy(orders.ravel()).to(device)
+        torch.index_select(table, 0, chosen, out=shuffled.flatten(0, 1))
+        if schedule.noise:
+            for own, generator in zip(shuffled, generators, strict=True):
+                noise = torch.from_numpy(generator.standard_normal((rows, width), np.float32))
+                own[:, :width].add_(noise.to(device), alpha=schedule.noise)
+        for current, x, wanted in batches:
+            torch.sub(link(current.forward(x)), wanted, out=current.errors)
             current.backward(keep=schedule.momentum or 0.0)
             step()
-            stack.bound_thresholds()
+            current.bound_thresholds()
         yield epoch + 1
 
 
@@ -70,14 +72,15 @@ def _optimiser(stack: Stack, schedule: Schedule, steps: int) -> Callable[[], obj
     rates = enumerate((schedule.learning_rate * shape).tolist(), 1)
     gradients = stack.gradients
     mean, square, size = (torch.zeros_like(gradients) for _ in range(3))
+    floor = gradients.new_tensor(1e-16)
 
     def adamw() -> None:
         count, rate = next(rates)
-        stack.all_weights.mul_(1 - rate * schedule.weight_decay)
+        stack.all_weights.sub_(stack.all_weights, alpha=rate * schedule.weight_decay)
         mean.lerp_(gradients, 1 - BETAS[0])
         square.lerp_(torch.mul(gradients, gradients, out=size), 1 - BETAS[1])
         unbiased = rate * math.sqrt(1 - BETAS[1] ** count) / (1 - BETAS[0] ** count)
-        torch.add(square, 1e-16, out=size).rsqrt_()
+        torch.add(square, floor, out=size).rsqrt_()
         stack.parameters.addcmul_(mean, size, value=-unbiased)
 
     return adamw

@@ -1,10 +1,11 @@
 """Greedy pre-training and fine-tuning of a stack of autoencoder classifiers."""
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 import torch
@@ -18,6 +19,8 @@ from shaftwise.nn.stack import Activation, Stack
 
 STACK_VALUES = 25_000_000
 """The most training values and weights in one stack. Further networks go in further stacks."""
+CACHED_VALUES = 1_500_000
+"""On a CPU, the most values that one step of a stack touches. More would fall out of the cache."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,16 @@ class Lesson:
     def widths(self) -> list[int]:
         return [self.inputs.shape[1], *self.recipe.hidden, self.targets.shape[1]]
 
+    @property
+    def most_in_a_stack(self) -> int:
+        weights = sum(inputs * units for inputs, units in pairwise(self.widths))
+        most = STACK_VALUES // (len(self.inputs) * max(self.widths) + weights)
+        if self.device.type == "cpu":
+            # Weights and their gradients, and each unit's sums, values, slopes and errors.
+            step = 2 * weights + 4 * self.recipe.batch_size * sum(self.widths[1:])
+            most = min(most, CACHED_VALUES // step)
+        return max(1, most)
+
 
 def in_stacks(lessons: Sequence[Lesson]) -> Iterator[list[int]]:
     """The numbers of the lessons that can be trained together, with like activations adjacent."""
@@ -47,10 +60,18 @@ def in_stacks(lessons: Sequence[Lesson]) -> Iterator[list[int]]:
         shapes = own.inputs.shape, own.targets.shape
         alike[shapes, own.multi_label, own.recipe, own.device].append(number)
     for members in alike.values():
-        own = lessons[members[0]]
-        values = len(own.inputs) * max(own.widths) + sum(a * b for a, b in pairwise(own.widths))
-        size = max(1, STACK_VALUES // values)
-        yield from (members[first : first + size] for first in range(0, len(members), size))
+        most = lessons[members[0]].most_in_a_stack
+        stack: list[int] = []
+        # An activation's operations cost about as much for a few networks as for all of them, so
+        # its networks are parted only where they are too many for one stack.
+        for _, group in groupby(members, key=lambda number: lessons[number].activation):
+            numbers = list(group)
+            for piece in np.array_split(numbers, math.ceil(len(numbers) / most)):
+                if len(stack) + len(piece) > most:
+                    yield stack
+                    stack = []
+                stack += piece.tolist()
+        yield stack
 
 
 def chosen_device(name: str | None) -> torch.device:

@@ -156,7 +156,7 @@ def _quartiles(values: pl.Series, form: str) -> str | None:
 def _figures(results: StudyResults, tables: dict[str, pl.DataFrame], fold: str) -> list[Block]:
     points = tables["maps"].filter(fold=fold)
     columns = points.drop("fold", "method", "label", "predicted").columns
-    classes = looks(results.classes, healthy=results.study.healthy)
+    classes = looks(results.classes, healthy=results.labels.healthy)
     names = {method: name for method, name in METHODS.items() if method != "default"}
     curves = error_curves(tables["curves"].filter(fold=fold), names, goal=ERROR_GOAL)
     plots = [Plot(curves, f"{_title(fold)}, on the first seed.", title="Training error")]
