@@ -124,7 +124,7 @@ def _table(path: Path, header: list[str], rows: list[Row], separator: str | None
 
 
 def _filled(rows: Iterable[list[str]], *, first: int) -> Iterator[Row]:
-    trimmed = ([cell.strip() for cell in cells] for cells in rows)
+    trimmed = (list(map(str.strip, cells)) for cells in rows)
     return (row for row in enumerate(trimmed, first) if any(row[1]))
 
 

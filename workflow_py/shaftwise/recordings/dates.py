@@ -15,12 +15,12 @@ _REMEDY = "Write it as year-month-day, such as 2024-03-25 14:30."
 def day_comes_first(cells: Iterable[str]) -> bool | None:
     """Whether a column's dates are day first, or None if they don't settle it."""
     orders = set()
-    for cell in cells:
-        if found := _YEAR_LAST.search(cell):
-            if int(found[3]) > 12:
-                orders.add(False)
-            elif int(found[1]) > 12 or found[2] == ".":  # No country writes month.day.year.
-                orders.add(True)
+    dates = (cell for cell in cells if not cell[:4].isdigit())  # Not those that start with a year.
+    for found in filter(None, map(_YEAR_LAST.search, dates)):
+        if int(found[3]) > 12:
+            orders.add(False)
+        elif int(found[1]) > 12 or found[2] == ".":  # No country writes month.day.year.
+            orders.add(True)
     return orders.pop() if len(orders) == 1 else None
 
 
