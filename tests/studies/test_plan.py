@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from shaftwise import ShaftwiseError
+from shaftwise.command.plan import jobs
 from shaftwise.command.plan.config import Config, plan_studies
 from shaftwise.recordings.sheet import write_sheet
 from shaftwise.studies.bundle import WORKFLOW, built_in_studies
@@ -57,7 +58,7 @@ def test_the_config_file_gives_every_key():
         ({"table": {"sklearn": "iris"}}, "exactly one of"),
         ({"machine": "gone.yaml"}, "gone.yaml can't be read"),
         ({"recordings": {"sheet": "recordings.csv", "defaults": {"quality": 1}}}, "Rename yours"),
-        ({"format": 2}, "Upgrade Shaftwise"),
+        ({"format": 2, "a_later_key": 1}, "newer format 2. Upgrade Shaftwise"),
     ],
 )
 def test_a_mistake_in_a_study_is_named(space, change, message):
@@ -100,18 +101,18 @@ def test_a_changed_recording_recomputes_its_batch_and_a_changed_label_none(space
         (space.folder / row["file"]).write_bytes(b"0")
     space.write_study()
 
-    def jobs():
+    def extract_jobs():
         write_sheet("recordings.csv", rows)
         pump = plan()["pump"]
         return {pump.extract_job(batch) for batch in pump.batches}
 
-    before = jobs()
+    before = extract_jobs()
     rows[0]["label"] = "b"
     rows.reverse()
     assert len(before) > 2
-    assert jobs() == before
+    assert extract_jobs() == before
     (space.folder / "7.npy").write_bytes(b"00")
-    assert len(jobs() - before) == 1
+    assert len(extract_jobs() - before) == 1
 
 
 @pytest.mark.parametrize(
@@ -119,6 +120,8 @@ def test_a_changed_recording_recomputes_its_batch_and_a_changed_label_none(space
     [
         (("healthy", "Outer race"), {"rpm": 1500, "bearing": 6205}, "EvidenceClassifier", True),
         (("outer 1 mm", "outer 3 mm"), {"rpm": 1500, "bearing": 6205}, "LMClassifier", True),
+        (("ball", "roller"), {"rpm": 1500, "bearing": 6205}, "LMClassifier", True),
+        (("healthy", "leaky controller"), {"rpm": 1500, "bearing": 6205}, "LMClassifier", True),
         (("healthy", "Outer race"), {}, "LMClassifier", False),
     ],
 )
@@ -156,3 +159,51 @@ def test_a_label_that_yaml_could_take_for_false_stays_text_and_reaches_the_refer
     with (space.folder / "pump.yaml").open("a") as study:
         study.write("healthy: no\n")
     assert plan()["pump"].models["a"].steps[0] == {"HealthyReference": {"healthy": "no"}}
+
+
+def test_a_new_release_gives_every_job_new_settings(space, monkeypatch):
+    space.write_study()
+
+    def job_files():
+        pump = plan()["pump"]
+        steps = [pump.extract_job("batch"), pump.gather_job(), pump.train_job("default")]
+        return {*steps, pump.score_job(), pump.provenance_job(), pump.report_job()}
+
+    before = job_files()
+    assert job_files() == before
+    monkeypatch.setattr(jobs, "_VERSION", "99.0")
+    assert not job_files() & before
+
+
+def test_a_model_is_checked_again_when_it_changes_and_until_it_is_right(space):
+    space.write_study()
+    plan()
+    space.write_study(models={"default": {"steps": [{"LMClassifier": {"hiden": 1}}]}})
+    for _ in range(2):
+        with pytest.raises(ShaftwiseError, match='Did you mean "hidden"'):
+            plan()
+
+
+@pytest.mark.parametrize(
+    ("multi_label", "classes", "expected"),
+    [
+        (False, ["OUTER", "Inner + Outer", "SOUND"], ["outer", "outer+inner", "Sound"]),
+        (True, ["INNER", "OUTER"], ["inner", "outer"]),
+    ],
+)
+def test_labels_match_in_any_letter_case_and_any_order_of_faults(
+    space, multi_label, classes, expected
+):
+    select = {"label": ["sound", "OUTER", "Inner+Outer"]}
+    recordings = {"sheet": "recordings.csv", "select": select}
+    rows = space.write_study(
+        recordings=recordings, classes=classes, healthy="sound", multi_label=multi_label
+    )
+    written = ["Sound", "outer", "outer+inner", "Inner + outer", "cage"]
+    write_sheet("recordings.csv", [r | {"label": w} for r, w in zip(rows, written, strict=False)])
+    pump = plan()["pump"]
+    both = "inner+outer" if multi_label else "outer+inner"
+    labels = [row.label for row in pump.rows]
+    assert labels == ["Sound", "outer", both, both]
+    assert pump.study.healthy == "Sound"
+    assert pump.study.labels.completed(labels).classes == expected

@@ -3,13 +3,14 @@ import pytest
 
 from shaftwise import ShaftwiseError
 from shaftwise.command.steps.table import table
+from shaftwise.models.labels import Labels
 from shaftwise.studies.sources import TableSource
 
 
 def entered(folder, text, **options):
     (folder / "table.csv").write_text(text)
     source = TableSource(file=str(folder / "table.csv"), **options)
-    table([], [folder / "features.parquet"], source=source, offline=True)
+    table([], [folder / "features.parquet"], source=source, labels=Labels(), offline=True)
     return pl.read_parquet(folder / "features.parquet")
 
 
@@ -38,3 +39,10 @@ def test_equal_rows_share_a_fingerprint_and_similar_names_stay_apart(tmp_path):
     found = entered(tmp_path, "label,band+1,band-1\na,1,2\nb,1,3\na,1,2\n")
     assert found["fingerprint"].is_duplicated().to_list() == [True, False, True]
     assert found.columns[-2:] == ["table.band+1", "table.band-1"]
+
+
+def test_a_tables_normal_rows_are_healthy_and_its_faults_have_one_order(tmp_path):
+    text = "label,rms\nouter+inner,0.1\nNormal,0.2\ninner+Outer,0.3\n"
+    labels = entered(tmp_path, text)["label"].to_list()
+    assert labels == ["outer+inner", "Normal", "outer+inner"]
+    assert Labels(multi_label=True).completed(labels).classes == ["inner", "outer"]

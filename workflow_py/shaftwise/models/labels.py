@@ -23,19 +23,47 @@ class Labels(Settings):
         if not self.multi_label:
             return [label]
         names = (name.strip() for name in label.split("+"))
-        return [name for name in names if name and name.casefold() != self.healthy.casefold()]
+        return [name for name in names if name and folded(name) != folded(self.healthy)]
+
+    def as_spelt_in(self, labels: list[str]) -> Self:
+        """With the healthy label and the classes that occur in ``labels``, as first spelt there.
+
+        Classes come in the given order, else healthy first. "normal" stands in for "healthy".
+        """
+        spelt = {folded(label): label for label in reversed(labels)}
+        sound = ["healthy", "normal"] if self.healthy == "healthy" else [folded(self.healthy)]
+        healthy = next((spelt[key] for key in sound if key in spelt), self.healthy)
+        own = self.model_copy(update={"healthy": healthy})
+        found = {folded(name): name for label in reversed(labels) for name in own.parts(label)}
+        by_name = sorted(found.values(), key=lambda name: (name != healthy, natural(name)))
+        order = dict.fromkeys(map(folded, [*self.classes, *by_name]))
+        return own.model_copy(update={"classes": [found[key] for key in order if key in found]})
 
     def completed(self, labels: list[str]) -> Self:
-        """With the classes that occur in ``labels``: in the given order, else healthy first."""
-        found = {name for label in labels for name in self.parts(label)}
-        for name in sorted(found - set(self.classes)) if self.classes else []:
-            raise ShaftwiseError(
-                f'the label "{name}" is not among "classes". {suggestion(name, self.classes)}'
-            )
-        order = self.classes or sorted(
-            found, key=lambda name: (name.casefold() != self.healthy.casefold(), natural(name))
-        )
-        return self.model_copy(update={"classes": [name for name in order if name in found]})
+        """The same, but raises if ``classes`` are given and lack a label."""
+        found, given = self.as_spelt_in(labels), set(map(folded, self.classes))
+        for name in found.classes:
+            if given and folded(name) not in given:
+                raise ShaftwiseError(
+                    f'the label "{name}" is not among "classes". {suggestion(name, self.classes)}'
+                )
+        return found
+
+    def spellings(self, labels: list[str]) -> dict[str, str]:
+        """One spelling for labels that differ only in letter case or in the order of their faults.
+
+        With ``multi_label``, it is how a prediction names these faults.
+
+        >>> Labels(multi_label=True).spellings(["outer+inner", "Inner + Outer"])
+        {'outer+inner': 'inner+outer', 'Inner + Outer': 'inner+outer'}
+        """
+        distinct = list(dict.fromkeys(labels))
+        own = self.as_spelt_in(distinct)
+        faults = {label: set(map(folded, own.parts(label))) for label in distinct}
+        return {
+            label: "+".join(name for name in own.classes if folded(name) in keys) or own.healthy
+            for label, keys in faults.items()
+        }
 
     def require_several(self) -> None:
         """Raise unless there is something to tell apart."""
@@ -59,6 +87,11 @@ class Labels(Settings):
             return [str(label) for label in targets]
         classes = np.array(self.classes)
         return ["+".join(classes[row.astype(bool)]) or self.healthy for row in targets]
+
+
+def folded(label: str) -> str:
+    """A label as it is matched: without letter case, and with a+b equal to b+a."""
+    return "+".join(sorted(name.strip() for name in label.casefold().split("+")))
 
 
 def natural(text: str) -> list[float | str]:

@@ -6,7 +6,13 @@ from typing import Any
 from shaftwise.recordings.sheet_row import SheetRow
 from shaftwise.studies.study import Study
 
-_BEARING_FAULT = re.compile("inner|outer|ball|roll|cage", re.IGNORECASE)
+_BEARING_PARTS = {
+    "inner": "inner_race",
+    "outer": "outer_race",
+    "ball": "rolling_element",
+    "roll": "rolling_element",
+    "cage": "cage",
+}
 _NOTHING_TO_DO = (
     "The recordings were only checked for quality. For a diagnosis, give each its rpm, and a "
     "bearing or a machine. For a model, give the sheet two or more labels."
@@ -16,10 +22,9 @@ _NOTHING_TO_DO = (
 def with_defaults(study: Study, rows: list[SheetRow]) -> Study:
     """The study with its features, models, diagnosis and sample rate, as its rows allow."""
     labelled = [row for row in rows if row.label]
-    learns = bool(study.table) or len({row.label for row in labelled}) > 1
-    spellings = {str(row.label).casefold(): row.label for row in labelled}
-    if study.healthy == "healthy" and (sound := spellings.get("healthy", spellings.get("normal"))):
-        study = study.model_copy(update={"healthy": sound})
+    labels = list(dict.fromkeys(row.label for row in rows if row.label))
+    learns = bool(study.table) or len(labels) > 1
+    study = study.model_copy(update={"healthy": study.labels.as_spelt_in(labels).healthy})
     chosen: dict[str, Any] = study.model_dump()
     if study.models is None:
         chosen["models"] = _models(study, labelled) if learns else {}
@@ -47,13 +52,24 @@ def _features(study: Study, rows: list[SheetRow]) -> list[str]:
         return ["gear", "signature"]
     sole_bearing = bool(machine and len(machine.bearings) == 1)
     located = all((row.rpm or row.tach) and (row.bearing or sole_bearing) for row in rows)
-    faults = [name for row in rows for name in study.labels.parts(row.label or "")]
-    kinds = {name for name in faults if name.casefold() != study.healthy.casefold()}
+    kinds = {name for row in rows for name in study.labels.parts(row.label or "")} - {study.healthy}
     # Fault lines tell kinds of bearing fault apart, on any bearing, but not sizes of one kind.
-    named = [found[0].lower() for name in kinds if (found := _BEARING_FAULT.search(name))]
-    if located and len(set(named)) == len(kinds):
+    if located and len(set(filter(None, map(_bearing_fault, kinds)))) == len(kinds):
         return ["bearing", "statistics"]
     return ["statistics", "spectrum"]
+
+
+def _bearing_fault(label: str) -> str | None:
+    """The bearing fault that a label names. Only its words can tell, before any signal is read.
+
+    >>> [_bearing_fault(label) for label in ["InnerRace", "worn roller", "controller"]]
+    ['inner_race', 'rolling_element', None]
+    """
+    for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", label):
+        for start, fault in _BEARING_PARTS.items():
+            if word.lower().startswith(start):
+                return fault
+    return None
 
 
 def _models(study: Study, rows: list[SheetRow]) -> dict[str, Any]:

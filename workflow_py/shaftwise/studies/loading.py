@@ -12,7 +12,7 @@ from shaftwise.studies.bundle import built_in_studies
 from shaftwise.studies.selection import columns_of, comparable, require_present, selects
 from shaftwise.studies.sources import RecordingsSource
 from shaftwise.studies.splits import ListedSplit
-from shaftwise.studies.study import Study
+from shaftwise.studies.study import STUDY_FORMAT, Study
 
 
 def find_study(given: str) -> tuple[str, Path]:
@@ -42,6 +42,9 @@ def load_study(path: Path, *, quick: bool = False) -> Study:
     if not isinstance(given, dict):
         raise ShaftwiseError(f"{path} is not a study. Write keys such as `recordings:` in it.")
     given = {str(key).lower(): value for key, value in given.items()}
+    # Before the keys are checked, since a newer format's would pass for misspelt ones.
+    if isinstance(version := given.get("format"), int) and version > STUDY_FORMAT:
+        raise ShaftwiseError(f"{path} has the newer format {version}. Upgrade Shaftwise.")
     if quick and isinstance(given.get("quick"), dict):
         given = _merged(given, given["quick"])
     if isinstance(given.get("machine"), str):

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.models.labels import folded
 from shaftwise.recordings.sheet_marks import sheet_column
 
 Column = Annotated[str, AfterValidator(sheet_column)]
@@ -13,12 +14,11 @@ Column = Annotated[str, AfterValidator(sheet_column)]
 
 
 def comparable(value: object) -> str:
-    """A value as it is matched: without letter case, and with 30.0 equal to 30."""
-    text = str(value).strip().casefold()
+    """A value as it is matched: without letter case, 30.0 equal to 30, and a+b to b+a."""
     try:
-        return repr(float(text))
+        return repr(float(str(value)))
     except ValueError:
-        return text
+        return folded(str(value))
 
 
 def as_list(given: Any) -> Any:

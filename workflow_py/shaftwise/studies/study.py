@@ -59,7 +59,7 @@ class Reports(Settings):
 class Study(Settings):
     """One study. ``docs/study.md`` describes every key."""
 
-    format: int = STUDY_FORMAT
+    format: int = Field(default=STUDY_FORMAT, ge=1, le=STUDY_FORMAT)
     title: str = ""
     description: str = ""
     credit: str = ""
@@ -86,13 +86,6 @@ class Study(Settings):
     published: list[Published] = Field(default_factory=list)
     reports: Reports = Field(default_factory=Reports)
     quick: dict[str, Any] = Field(default_factory=dict)
-
-    @field_validator("format")
-    @classmethod
-    def _readable(cls, version: int) -> int:
-        if version > STUDY_FORMAT:
-            raise ValueError(f"this release reads format {STUDY_FORMAT}. Upgrade Shaftwise.")
-        return version
 
     @field_validator("splits", mode="before")
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+from shaftwise.command.steps.facts import FACTS
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.evaluation.experiments.experiment import Experiment
 from shaftwise.recordings.sheet_row import SheetRow
@@ -12,16 +13,19 @@ from shaftwise.studies.study import Study
 
 _CARRIED = ("label", "part", "speed", "load", "level", "recording", "file", "channel", "bearing")
 """The sheet's own columns that the feature table has too."""
-_MEASURED = {"window", "windows", "start_s", "end_s", "seconds", "fingerprint", "quality"}
-_MEASURED |= {"left_out", "read", "row", "sheet_row"}
+_OF_WINDOWS = {"window", "start_s", "end_s", "fingerprint"}
+_OF_RECORDINGS = {*FACTS, "row", "sheet_row"}
 _PREDICTED = {"model", "split", "fold", "seed", "predicted"}
-"""Columns of the results. Every condition stands beside the first, and reported ones beside all."""
+"""Columns of the results. Only a condition that is reported on stands beside the last."""
 
 
 def study_problems(
-    study: Study, rows: list[SheetRow], experiments: dict[str, Experiment]
+    study: Study, rows: list[SheetRow], experiments: dict[str, Experiment], *, build: bool
 ) -> list[str]:
-    """A line for each problem, starting with the study's key."""
+    """A line for each problem, starting with the study's key.
+
+    With ``build``, each model's options are checked by making its estimators.
+    """
     found = []
 
     @contextmanager
@@ -40,9 +44,10 @@ def study_problems(
     sets = ["table"] if study.table else list(study.features)
     for name, spec in (study.models or {}).items():
         with at(f"models.{name}"):
-            classifier = spec.build()[-1]
-            if study.multi_label and not classifier.__sklearn_tags__().classifier_tags.multi_label:
-                raise ShaftwiseError("this classifier takes one label a row. Use LMClassifier.")
+            if build:
+                tags = spec.build()[-1].__sklearn_tags__().classifier_tags
+                if study.multi_label and not tags.multi_label:
+                    raise ShaftwiseError("this classifier takes one label a row. Use LMClassifier.")
             for pattern in spec.features:
                 if "*" not in (wanted := pattern.split(".")[0]) and wanted not in sets:
                     raise ShaftwiseError(
@@ -66,7 +71,8 @@ def study_problems(
                 require_present(selection, values_in)
     with at("recordings" if rows else "table"):
         own = {*columns, *(study.table.conditions if study.table else [])}
-        for name in sorted(own & _MEASURED | set(study.reports.conditions) & _PREDICTED):
+        taken = _OF_WINDOWS | _OF_RECORDINGS if rows else _OF_WINDOWS
+        for name in sorted(own & taken | set(study.reports.conditions) & _PREDICTED):
             raise ShaftwiseError(f'the results have a column "{name}" of their own. Rename yours.')
     with at("reports"):
         for column in study.reports.conditions if rows else []:

@@ -23,14 +23,21 @@ class JobFiles:
         self.folder = folder
         self._current: set[Path] = set()
 
-    def file(self, job: str, *, watching: Any = None, **arguments: Any) -> str:
-        contents = to_json({"version": _VERSION, "watching": watching, "arguments": arguments})
-        path = self.folder / job / f"{hashlib.sha256(contents).hexdigest()[:24]}.json"
+    def file(self, job: str, **arguments: Any) -> str:
+        """The path of the job's file, which is written if it is new."""
+        path, contents = self._named(job, **arguments)
         if not path.is_file():
             with atomic(path) as draft:
                 draft.write_bytes(contents)
         self._current.add(path)
         return str(path)
+
+    def is_new(self, job: str, **arguments: Any) -> bool:
+        return not self._named(job, **arguments)[0].is_file()
+
+    def _named(self, job: str, *, watching: Any = None, **arguments: Any) -> tuple[Path, bytes]:
+        contents = to_json({"version": _VERSION, "watching": watching, "arguments": arguments})
+        return self.folder / job / f"{hashlib.sha256(contents).hexdigest()[:24]}.json", contents
 
     def forget_earlier(self) -> None:
         """Delete these jobs' earlier files, so that going back to a setting counts as a change."""

@@ -17,6 +17,7 @@ from shaftwise.studies.batches import batches
 from shaftwise.studies.defaults import with_defaults
 from shaftwise.studies.loading import load_study, selected_rows
 from shaftwise.studies.splits import ListedSplit
+from shaftwise.studies.study import Study
 
 # Sizes to plan with, for files that don't exist yet.
 _DOWNLOAD_BYTES = 4_000_000
@@ -48,6 +49,8 @@ class StudyPlan:
         self.batches = batches(self.sizes) if self.sizes else {}
         if self.simulated:
             self._lay_out_simulation()
+        spelt = study.labels.spellings([row.label for row in self.rows if row.label])
+        self.rows = [r.model_copy(update={"label": r.label and spelt[r.label]}) for r in self.rows]
         self._rows_of = defaultdict(list)
         for row in self.rows:
             self._rows_of[row.file].append(row)
@@ -57,14 +60,21 @@ class StudyPlan:
         self.experiments = Experiments.parse(
             {"experiments": study.experiments}, source=path
         ).experiments
-        if problems := study_problems(self.study, self.rows, self.experiments):
-            raise ShaftwiseError("\n".join(f"{path}, {problem}" for problem in problems))
+        self._check(study)
         self.recipe = Recipe.model_construct(
             rate_hz=self.study.resample_hz,
             window=self.study.window,
             features=self.study.features,
             machine=self.study.machine,
         )
+
+    def _check(self, written: Study) -> None:
+        """Estimators take seconds to import, so only models that a user has changed are built."""
+        models = {"models": written.models, "multi_label": written.multi_label}
+        build = bool(written.models) and self.jobs.is_new("check", **models)
+        if problems := study_problems(self.study, self.rows, self.experiments, build=build):
+            raise ShaftwiseError("\n".join(f"{self.path}, {problem}" for problem in problems))
+        self.jobs.file("check", **models)
 
     def _lay_out_simulation(self) -> None:
         """Put each file in its batch's folder, and read the rows as any sheet's are read."""
@@ -131,9 +141,12 @@ class StudyPlan:
         return self.jobs.file("verdicts", settings=self.study.diagnosis)
 
     def table_job(self) -> str:
-        source = self.study.table
         return self.jobs.file(
-            "table", source=source, offline=self.offline, watching=self._table_stamp
+            "table",
+            source=self.study.table,
+            labels=self.study.labels,
+            offline=self.offline,
+            watching=self._table_stamp,
         )
 
     def train_job(self, model: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from shaftwise.command.steps.facts import FACTS, KEY
 from shaftwise.diagnosis.settings import DiagnosisSettings
 from shaftwise.diagnosis.table import ROW
 from shaftwise.errors import ShaftwiseError
@@ -13,14 +14,8 @@ from shaftwise.features.columns import write_table
 from shaftwise.features.recipe import Recipe
 from shaftwise.recordings.download import file_sha256, locate
 from shaftwise.recordings.loading import load_recording
-from shaftwise.recordings.quality import fingerprint, quality_problems
+from shaftwise.recordings.quality import assess
 from shaftwise.recordings.sheet_row import SheetRow
-
-FACTS = pl.Schema(
-    dict.fromkeys(["file", "channel", "unit", "sha256", "fingerprint", "left_out"], pl.String())
-    | dict.fromkeys(["rate_hz", "seconds", "rpm"], pl.Float64())
-    | {"windows": pl.Int64(), "quality": pl.List(pl.String)}
-)
 
 
 def extract(
@@ -46,12 +41,13 @@ def extract(
         try:
             recording = load_recording(row, path)
             facts["sha256"] = row.sha256 or hash_once(path)
+            quality = assess(recording.samples)
             facts |= {
                 "rate_hz": recording.rate,
                 "seconds": len(recording.samples) / recording.rate,
                 "unit": recording.unit,
-                "fingerprint": fingerprint(recording),
-                "quality": quality_problems(recording),
+                "fingerprint": quality.fingerprint,
+                "quality": quality.problems,
             }
             own = recipe if wanted else Recipe()
             windows = own.cut(recording)
@@ -59,13 +55,11 @@ def extract(
             if diagnosis:
                 diagnoses.append(facts | diagnosis.row(recording, recipe.machine))
             facts |= {"rpm": windows.rpm, "windows": len(windows.bounds) * wanted}
-            named = {key: pl.lit(facts[key], pl.String) for key in ("file", "channel")}
+            named = {key: pl.lit(facts[key], pl.String) for key in KEY}
             tables.append(pl.DataFrame(columns).with_columns(**named).head(facts["windows"]))
         except ShaftwiseError as error:
             facts["left_out"] = str(error)
         all_facts.append(facts)
     write_table(outputs[0], pl.concat(tables, how="diagonal") if tables else pl.DataFrame())
-    write_table(outputs[1], pl.DataFrame(all_facts, FACTS))
-    write_table(
-        outputs[2], pl.DataFrame(diagnoses, {"file": pl.String, "channel": pl.String, **ROW})
-    )
+    write_table(outputs[1], pl.DataFrame(all_facts, KEY | FACTS))
+    write_table(outputs[2], pl.DataFrame(diagnoses, {**KEY, **ROW}))

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from shaftwise.command.steps.facts import KEY
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.columns import CONDITIONS, feature_columns, read_table, write_table
 from shaftwise.features.recipe import Recipe
@@ -12,7 +13,6 @@ from shaftwise.recordings.channel import RATE_TOLERANCE
 from shaftwise.recordings.sheet_row import SheetRow
 from shaftwise.recordings.units import usual_unit
 
-_KEY = ["file", "channel"]
 _ABSENT = "It is not in the cache or a mirror folder, and the run was offline."
 
 
@@ -33,8 +33,8 @@ def gather(
         )
     half = len(inputs) // 2
     described = _described(rows)
-    facts = pl.concat(map(read_table, inputs[half:])).with_columns(read=True)
-    recordings = described.join(facts, _KEY, "left", nulls_equal=True, maintain_order="left")
+    facts = pl.concat(map(read_table, inputs[half:]))
+    recordings = described.join(facts, [*KEY], "left", nulls_equal=True, maintain_order="left")
     bad = recordings.filter(pl.col("left_out").is_not_null())
     if len(bad) and (not skip_bad or len(bad) == len(facts)):
         problems = [
@@ -44,7 +44,7 @@ def gather(
         remedy = "" if skip_bad else "\nCorrect these, or set skip_bad: true under recordings."
         raise ShaftwiseError(listed(problems) + remedy)
     recordings = recordings.with_columns(
-        left_out=pl.when("read").then("left_out").otherwise(pl.lit(_ABSENT)),
+        left_out=pl.when(pl.col("windows").is_null()).then(pl.col("left_out").fill_null(_ABSENT)),
         quality=pl.col("quality").fill_null([]).list.concat(_copies()),
     )
     used = recordings.filter(pl.col("left_out").is_null(), pl.col("windows") > 0)
@@ -54,7 +54,7 @@ def gather(
     windows = pl.concat(map(read_table, inputs[:half]), how="diagonal")
     conditions = [c for c in described.columns if c not in ("row", "sheet_row", "recorded_at")]
     features = used.select(*conditions, "fingerprint").join(
-        windows, _KEY, nulls_equal=True, maintain_order="left_right"
+        windows, [*KEY], nulls_equal=True, maintain_order="left_right"
     )
     for name in feature_columns(features.schema):
         if features[name].has_nulls():
@@ -64,15 +64,14 @@ def gather(
                 "Describe all rows alike, or give them studies of their own."
             )
     write_table(outputs[0], features.select(pl.int_range(pl.len()).alias("window"), pl.all()))
-    write_table(outputs[1], recordings.drop("read", "row"))
+    write_table(outputs[1], recordings.drop("row"))
 
 
 def _described(rows: list[SheetRow]) -> pl.DataFrame:
     """What the sheet says. A ``recording`` column of its own overrides the file as the group."""
     further = dict.fromkeys(name for row in rows for name in row.conditions if name != "recording")
     texts = {"recording": [row.value("recording") or row.file for row in rows]} | {
-        name: [row.value(name) for row in rows]
-        for name in [*_KEY, *CONDITIONS, "bearing", *further]
+        name: [row.value(name) for row in rows] for name in [*KEY, *CONDITIONS, "bearing", *further]
     }
     return pl.DataFrame(texts, dict.fromkeys(texts, pl.String)).with_columns(
         recorded_at=pl.Series([row.recorded_at for row in rows]),

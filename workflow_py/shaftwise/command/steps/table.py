@@ -8,6 +8,7 @@ import polars as pl
 
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.features.columns import CONDITIONS, write_table
+from shaftwise.models.labels import Labels
 from shaftwise.recordings.download import fetch
 from shaftwise.recordings.loading import mat_array
 from shaftwise.recordings.spelling import column_name, number_text
@@ -18,7 +19,9 @@ Parts = tuple[pl.DataFrame, dict[str, pl.Series]]
 """A table's features, and its label and conditions by name."""
 
 
-def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offline: bool) -> None:
+def table(
+    inputs: list[Path], outputs: list[Path], *, source: TableSource, labels: Labels, offline: bool
+) -> None:
     path = Path(source.file or "iris")
     if source.url and source.sha256:
         path = fetch(path.as_posix(), url=source.url, sha256=source.sha256, offline=offline)
@@ -47,6 +50,7 @@ def table(inputs: list[Path], outputs: list[Path], *, source: TableSource, offli
     for name in renames.keys() - described.keys():
         raise ShaftwiseError(f'{path}: "rename" names "{name}". {suggestion(name, described)}')
     texts = {name: _text(v, renames.get(name, {})) for name, v in described.items()}
+    texts["label"] = texts["label"].replace(labels.spellings(texts["label"].drop_nulls().to_list()))
     rows = rows.with_columns(
         **{"recording": pl.format("row {}", pl.col("window") + 1)}
         | dict.fromkeys(["channel", *CONDITIONS], pl.lit(None, pl.String))
@@ -94,9 +98,9 @@ def _mat(path: Path, source: TableSource) -> Parts:
 
 def _sheet(path: Path, source: TableSource) -> Parts:
     """Unless the study lists the features, they are all the columns with no other meaning."""
-    from shaftwise.recordings.feature_table import read_table
+    from shaftwise.recordings.feature_table import read_feature_table
 
-    given = read_table(
+    given = read_feature_table(
         path, text=[source.label, *source.conditions.values(), "recording", *CONDITIONS]
     )
     # Names that differ only in letter case or signs, such as band+1 and band-1, stay as written.

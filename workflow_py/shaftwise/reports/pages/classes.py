@@ -14,9 +14,9 @@ def class_looks(results: StudyResults) -> dict[str, Look]:
     """Each label's colour and marker, healthy first. Rows without a label are grey."""
     rows = results.recordings if len(results.recordings) else results.features
     labels = sorted(rows["label"].drop_nulls().unique(), key=natural)
-    found = looks([*results.classes, *labels], healthy=results.study.healthy)
+    found = looks([*results.classes, *labels], healthy=results.labels.healthy)
     # Labels that are all verdicts keep the colours that those have in every diagnosis.
-    verdicts = {name: "no_fault" if name == results.study.healthy else name for name in found}
+    verdicts = {name: "no_fault" if name == results.labels.healthy else name for name in found}
     if set(verdicts.values()) <= set(VERDICT_LOOKS):
         found = {name: VERDICT_LOOKS[verdict] for name, verdict in verdicts.items()}
     found.setdefault(UNLABELLED, Look(MUTED, "o"))

@@ -52,7 +52,7 @@ def _findings(results: StudyResults, condition: str, value: str) -> list[Text]:
     row = rows.row(0, named=True)
     sentences = [
         score_sentence(results, row, opening=f"at this {condition}, "),
-        *commonest_mistake(results, headline_predictions(results, {condition: value})),
+        *commonest_mistake(headline_predictions(results, {condition: value})),
     ]
     alike = results.summary.filter(model=row["model"], split=row["split"], metric=row["metric"])
     found = dict(alike.select("condition", "value").drop_nans().drop_nulls().rows())

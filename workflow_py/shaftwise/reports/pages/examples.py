@@ -49,10 +49,10 @@ def examples(results: StudyResults, where: dict[str, str] | None = None) -> dict
             )
             for value in values[:_MOST_STEPS]
         }
-    healthy = every.filter(label=results.study.healthy)
-    if len(healthy) and results.study.healthy not in classes:
+    healthy = every.filter(label=results.labels.healthy)
+    if len(healthy) and results.labels.healthy not in classes:
         reference = _most_like(next(iter(chosen.values())), healthy)
-        chosen = {results.study.healthy: reference} | chosen
+        chosen = {results.labels.healthy: reference} | chosen
     return chosen
 
 

@@ -68,8 +68,8 @@ def indicators(
     if not (names := as_list(names) if names else list(shares)):
         return []
     against, order = _axis(results, rows, where or {})
-    if "level" in (where or {}) and results.study.healthy not in rows["label"]:
-        rows = pl.concat([results.features.filter(label=results.study.healthy), rows])
+    if "level" in (where or {}) and results.labels.healthy not in rows["label"]:
+        rows = pl.concat([results.features.filter(label=results.labels.healthy), rows])
     plots = [
         Plot(
             plot_indicator(

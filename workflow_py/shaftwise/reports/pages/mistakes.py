@@ -12,6 +12,7 @@ from shaftwise.reports.plots.scores import plot_confusion
 
 _MOST_MATRICES = 4
 _MOST_RECORDINGS = 10
+_WRONG = pl.col("label") != pl.col("predicted")
 
 
 def headline_predictions(results: StudyResults, where: dict[str, str]) -> pl.DataFrame:
@@ -22,18 +23,11 @@ def headline_predictions(results: StudyResults, where: dict[str, str]) -> pl.Dat
     return under(results.predictions, where | wanted)
 
 
-def _wrong(results: StudyResults, predictions: pl.DataFrame) -> pl.Expr:
-    """In a study with several faults to a label, their order in the label doesn't matter."""
-    names = {*predictions["label"].unique(), *predictions["predicted"].unique()}
-    faults = {name: "+".join(sorted(results.labels.parts(name))) for name in names}
-    return pl.col("label").replace(faults) != pl.col("predicted").replace(faults)
-
-
-def commonest_mistake(results: StudyResults, predictions: pl.DataFrame) -> list[str]:
+def commonest_mistake(predictions: pl.DataFrame) -> list[str]:
     """A sentence on the pair of classes most often confused, if there are predictions."""
     if not len(predictions):
         return []
-    mistakes = predictions.filter(_wrong(results, predictions))
+    mistakes = predictions.filter(_WRONG)
     if not len(mistakes):
         return [f"It makes no mistake in {count(len(predictions), 'prediction')} there."]
     pairs = mistakes.group_by("label", "predicted").len().sort(-pl.col("len").cast(int), pl.all())
@@ -78,15 +72,14 @@ def misjudged(results: StudyResults, where: dict[str, str] | None = None) -> lis
     predictions = headline_predictions(results, where or {})
     if not results.headline or not len(predictions):
         return []
-    wrong = _wrong(results, predictions)
     noun = "row" if results.study.table else "recording"
     conditions = [
         c for c in results.conditions if c in predictions.columns and c not in (where or {})
     ]
     judged = predictions.group_by("recording", "channel", "label").agg(
         pl.col(conditions).first().name.prefix("="),
-        share=wrong.mean(),
-        taken_for=pl.col("predicted").filter(wrong).mode().sort().first(),
+        share=_WRONG.mean(),
+        taken_for=pl.col("predicted").filter(_WRONG).mode().sort().first(),
     )
     missed = judged.filter(pl.col("share") > 0).sort(-pl.col("share"), "recording", "channel")
     # Each channel of a recording is judged on its own.

@@ -31,7 +31,7 @@ def _findings(results: StudyResults) -> list[Text]:
     rows = summary_rows(results)
     sentences = [
         score_sentence(results, rows.row(0, named=True)),
-        *commonest_mistake(results, headline_predictions(results, {})),
+        *commonest_mistake(headline_predictions(results, {})),
     ]
     rivals = [
         f"{row['model']} scores {score(row['metric'], row['value'])}"

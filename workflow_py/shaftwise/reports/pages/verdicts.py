@@ -39,7 +39,7 @@ def diagnosed(results: StudyResults, where: Where = None) -> pl.DataFrame:
     if not len(table := under(results.table("diagnoses"), where)):
         return table
     gears = pl.col("gears").list.eval(pl.element().struct.field("score")).list.max()
-    return agreement(table.drop_nulls("verdict"), healthy=results.study.healthy).with_columns(
+    return agreement(table.drop_nulls("verdict"), healthy=results.labels.healthy).with_columns(
         pl.max_horizontal(pl.selectors.starts_with("score."), gears).alias("=score")
     )
 
@@ -112,7 +112,7 @@ def _agreement(results: StudyResults, table: pl.DataFrame) -> list[Block]:
     if (labelled := table.drop_nulls("label"))["label"].n_unique() < 2:
         return []
     pairs = labelled.select("label", predicted=pl.col("verdict"))
-    order = [results.study.healthy, *VERDICT_LOOKS, *class_looks(results)]
+    order = [results.labels.healthy, *VERDICT_LOOKS, *class_looks(results)]
     matrix = Plot(
         plot_confusion(pairs, classes=order, square=False),
         f"{count(len(labelled), 'labelled signal')}. The labels played no part in the verdicts.",
