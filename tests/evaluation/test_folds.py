@@ -3,13 +3,17 @@ import pytest
 from pydantic import TypeAdapter
 
 from shaftwise import ShaftwiseError
-from shaftwise.evaluation.folds import make_folds, usable_splits
+from shaftwise.evaluation.folds import make_folds, study_folds
 from shaftwise.studies.splits import Split
 from tables import labelled, rig
 
 
 def folds_of(data, seeds=1, **split):
     return make_folds(data, "mine", TypeAdapter(Split).validate_python(split), seeds=seeds)
+
+
+def default_splits(data):
+    return study_folds(data, None, seeds=1)
 
 
 def values(data, column, rows):
@@ -51,9 +55,11 @@ def test_a_random_split_has_its_size_and_follows_the_seed():
     assert list(first.test) == list(folds_of(data, kind="random", test=15)[0].test)
 
 
-def test_listed_folds_select_by_any_columns(tmp_path):
+@pytest.mark.parametrize("separator", ",;")
+def test_listed_folds_select_by_any_columns(tmp_path, separator):
     path = tmp_path / "folds.csv"
-    path.write_text("fold,role,speed,repeat\nA,train,10|20,1\nA,test,30,\n")
+    text = "Fold,Role,Speed (Hz),repeat\nA,train,10|20,1\n\nA,test,30,\n"
+    path.write_text(text.replace(",", separator))
     data = labelled(rig())
     (fold,) = folds_of(data, kind="listed", folds=path, column="speed")
     assert (len(fold.train), len(fold.test)) == (16, 16)
@@ -77,10 +83,10 @@ def test_a_copy_of_a_recording_stays_on_its_side_or_is_refused():
 
 
 def test_a_study_without_splits_gets_those_that_test_every_class():
-    assert list(usable_splits(labelled(rig()), None)) == ["recording", "speed", "part"]
+    assert list(default_splits(labelled(rig()))) == ["recording", "speed", "part"]
     one_part_each = [recording | {"part": recording["label"]} for recording in rig()]
-    assert list(usable_splits(labelled(one_part_each), None)) == ["recording", "speed"]
-    assert usable_splits(labelled(rig(speeds=["10"], repeats=1)), None) == {}
+    assert list(default_splits(labelled(one_part_each))) == ["recording", "speed"]
+    assert default_splits(labelled(rig(speeds=["10"], repeats=1))) == {}
 
 
 def test_a_blank_in_the_held_out_column_names_the_recording():
@@ -113,4 +119,4 @@ def test_files_of_one_session_do_not_overlap():
 
 
 def test_readings_of_one_speed_give_no_split_by_speed():
-    assert "speed" not in usable_splits(labelled(rig(speeds=["1478", "1479.5", "1481"])), None)
+    assert "speed" not in default_splits(labelled(rig(speeds=["1478", "1479.5", "1481"])))

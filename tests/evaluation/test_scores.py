@@ -100,7 +100,7 @@ def test_the_audit_names_what_gives_a_label_away_and_nothing_else():
         rpm=pl.col("speed").cast(pl.Float64) * 60,
     )
     predictions = predictions_of(data, GroupSplit(kind="hold_out", column="speed"))
-    rate, parts = audit(data, recordings, predictions, ["split"])
+    rate, parts = audit(data, recordings, predictions)
     assert 'sample rate alone gives away the label "healthy"' in rate
     assert "one physical part stands for every class" in parts
 

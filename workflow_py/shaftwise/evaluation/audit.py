@@ -12,11 +12,9 @@ _SAME_WITHIN = 0.03
 _TELLING_SHARE = 0.9
 
 
-def audit(
-    data: LabelledTable, recordings: pl.DataFrame, predictions: pl.DataFrame, splits: list[str]
-) -> list[str]:
+def audit(data: LabelledTable, recordings: pl.DataFrame, predictions: pl.DataFrame) -> list[str]:
     """A sentence for each finding."""
-    return [*_giveaways(recordings), *_single_parts(data), *_untested(data, predictions, splits)]
+    return [*_giveaways(recordings), *_single_parts(data), *_untested(data, predictions)]
 
 
 def _giveaways(recordings: pl.DataFrame) -> Iterator[str]:
@@ -56,10 +54,11 @@ def _single_parts(data: LabelledTable) -> Iterator[str]:
         )
 
 
-def _untested(data: LabelledTable, predictions: pl.DataFrame, splits: list[str]) -> Iterator[str]:
-    if not splits:
+def _untested(data: LabelledTable, predictions: pl.DataFrame) -> Iterator[str]:
+    if not len(predictions):
         yield "There are no scores: they take a split, and two or more recordings of a class."
-    for split in splits:
+        return
+    for split in predictions["split"].unique(maintain_order=True):
         windows = predictions.filter(split=split)["window"].unique()
         tested = data.membership[data.frame["window"].is_in(windows.implode()).to_numpy()].any(
             axis=0

@@ -13,7 +13,7 @@ from shaftwise.models.labels import natural
 from shaftwise.studies.listed_folds import read_listed_folds
 from shaftwise.studies.selection import require_present
 from shaftwise.studies.splits import (
-    STRICT_COLUMNS,
+    DEFAULT_SPLITS,
     FixedSplit,
     GroupSplit,
     ListedSplit,
@@ -25,26 +25,27 @@ Mask = NDArray[np.bool_]
 Division = tuple[str, Mask, Mask]
 
 
-def usable_splits(data: LabelledTable, given: dict[str, Split] | None) -> dict[str, Split]:
-    """The study's splits, checked; if it gives none, every strict one that the data allows."""
-    if given is not None:
-        for name, split in given.items():
-            if not make_folds(data, name, split.model_copy(update={"seeds": 1}), seeds=1):
-                raise ShaftwiseError(
-                    f'split "{name}" leaves no fold that trains on two classes and tests one of '
-                    "them. Add recordings, or drop this split."
-                )
-        return given
-    allowed: dict[str, Split] = {}
-    for column in STRICT_COLUMNS:
+def study_folds(
+    data: LabelledTable, splits: dict[str, Split] | None, *, seeds: int
+) -> dict[str, list[Fold]]:
+    """The folds of each of a study's splits; if it gives none, of each default that suits it."""
+    found = {}
+    for name, split in (splits or {}).items():
+        found[name] = make_folds(data, name, split, seeds=seeds)
+        if not found[name]:
+            raise ShaftwiseError(
+                f'split "{name}" leaves no fold that trains on two classes and tests one of '
+                "them. Add recordings, or drop this split."
+            )
+    for column, split in DEFAULT_SPLITS.items() if splits is None else []:
         if column in ("speed", "load") and _has_near_values(data.column(column)):
             continue
-        split = GroupSplit(kind="hold_out", column=column)
         with suppress(ShaftwiseError):  # The column has blanks, or it would divide a recording.
-            tested = [data.membership[f.test] for f in make_folds(data, column, split, seeds=1)]
+            folds = make_folds(data, column, split, seeds=seeds)
+            tested = [data.membership[fold.test] for fold in folds if fold.seed == 0]
             if tested and (column == "recording" or np.vstack(tested).any(axis=0).all()):
-                allowed[column] = split
-    return allowed
+                found[column] = folds
+    return found
 
 
 def _has_near_values(column: pl.Series) -> bool:

@@ -35,7 +35,7 @@ class LabelledTable:
         self.feature_names = feature_columns(frame.schema)
         self.y = self.labels.targets(self.frame["label"].to_list())
         """Labels, or in a multi-label study a 0/1 matrix with a column for each class."""
-        self._codes: dict[str, NDArray[np.int64]] = {}
+        self._codes: dict[str, tuple[NDArray[np.int64], list[str | None]]] = {}
 
     @property
     def is_ready_table(self) -> bool:
@@ -70,9 +70,14 @@ class LabelledTable:
 
     def codes(self, name: str) -> NDArray[np.int64]:
         """A number for each row's value in a column."""
+        return self._coded(name)[0]
+
+    def _coded(self, name: str) -> tuple[NDArray[np.int64], list[str | None]]:
+        """A column's codes, and the value that each stands for."""
         if name not in self._codes:
-            ranks = self.column(name).fill_null("").rank("dense")
-            self._codes[name] = ranks.to_numpy().astype(np.int64) - 1
+            column = self.column(name)
+            codes = column.fill_null("").rank("dense").to_numpy().astype(np.int64) - 1
+            self._codes[name] = codes, column[np.unique(codes, return_index=True)[1]].to_list()
         return self._codes[name]
 
     def selected(self, selection: Selection) -> NDArray[np.bool_]:
@@ -81,9 +86,8 @@ class LabelledTable:
         for alternative in selection:
             matches = np.ones_like(chosen)
             for name, values in alternative.items():
-                column = self.column(name)
-                present = [value for value in column.unique() if matches_any(value, values)]
-                matches &= column.is_in(present).fill_null(False).to_numpy()
+                codes, present = self._coded(name)
+                matches &= np.array([matches_any(value, values) for value in present])[codes]
             chosen |= matches
         return chosen
 

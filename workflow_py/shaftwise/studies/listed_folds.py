@@ -1,9 +1,10 @@
 """The file of a ``listed`` split."""
 
-import csv
 from pathlib import Path
 
 from shaftwise.errors import ShaftwiseError
+from shaftwise.recordings.cells import read_cells
+from shaftwise.recordings.sheet_marks import sheet_column
 from shaftwise.studies.selection import Selection
 
 
@@ -13,14 +14,16 @@ def read_listed_folds(path: Path) -> dict[str, tuple[Selection, Selection]]:
     The file has the columns ``fold`` and ``role`` (train or test), and any of the sheet's. A line
     selects the rows that match its other cells; a cell may list values with "|", or be empty.
     """
-    try:
-        lines = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
-    except (OSError, UnicodeError) as error:
-        raise ShaftwiseError(f"{path} can't be read as UTF-8 text: {error}.") from None
+    table = read_cells(
+        path,
+        is_header=lambda cells: {"fold", "role"} <= set(map(sheet_column, cells)),
+        wanted='"fold" and "role" columns',
+    )
+    names = [sheet_column(cell) for cell in table.header]
     folds: dict[str, tuple[Selection, Selection]] = {}
-    for number, line in enumerate(lines, start=2):
-        cells = {str(name).strip().lower(): str(cell or "").strip() for name, cell in line.items()}
-        fold, role = cells.pop("fold", ""), cells.pop("role", "").lower()
+    for number, line in table.rows:
+        cells = dict(zip(names, line, strict=True))
+        fold, role = cells.pop("fold"), cells.pop("role").lower()
         if not fold or role not in ("train", "test"):
             raise ShaftwiseError(
                 f'{path}, row {number}: give a "fold", and a "role": train or test.'

@@ -81,7 +81,11 @@ class ListedSplit(_Split):
 
 Split = Annotated[RandomSplit | FixedSplit | GroupSplit | ListedSplit, Field(discriminator="kind")]
 
-STRICT_COLUMNS = ("recording", "speed", "load", "part")
+DEFAULT_SPLITS: dict[str, Split] = {
+    column: GroupSplit(kind="hold_out", column=column)
+    for column in ("recording", "speed", "load", "part")
+}
+"""A study that names no splits gets those of these that its data allows."""
 
 
 def held_out_column(split: Split) -> str | None:

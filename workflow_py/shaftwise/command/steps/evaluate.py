@@ -7,7 +7,7 @@ import polars as pl
 
 from shaftwise.evaluation.audit import audit
 from shaftwise.evaluation.experiments.experiment import Experiments
-from shaftwise.evaluation.folds import make_folds, usable_splits
+from shaftwise.evaluation.folds import study_folds
 from shaftwise.evaluation.predictions import held_out_predictions
 from shaftwise.evaluation.scores import score as score_tables
 from shaftwise.evaluation.table import LabelledTable
@@ -17,7 +17,7 @@ from shaftwise.models.novelty import Novelty
 from shaftwise.models.pipeline import Pipeline
 from shaftwise.models.saved import Card, SavedModel
 from shaftwise.outputs import atomic
-from shaftwise.studies.splits import Split
+from shaftwise.studies.splits import DEFAULT_SPLITS, Split
 
 
 def train(
@@ -31,10 +31,8 @@ def train(
     """Write one model's held-out predictions, and the model trained on all rows."""
     data = LabelledTable(read_table(inputs[0]), card.labels)
     tables = [
-        held_out_predictions(data, card.spec, make_folds(data, name, split, seeds=seeds)).select(
-            pl.lit(name).alias("split"), pl.all()
-        )
-        for name, split in usable_splits(data, splits).items()
+        held_out_predictions(data, card.spec, folds).select(pl.lit(name).alias("split"), pl.all())
+        for name, folds in study_folds(data, splits, seeds=seeds).items()
     ]
     pipeline = Pipeline.from_spec(card.spec, data.feature_names, seed=0)
     card = card.model_copy(update={"labels": data.labels})
@@ -67,9 +65,9 @@ def experiment(
 ) -> None:
     (settings,) = chosen.experiments.values()
     data = LabelledTable(read_table(inputs[0]), labels)
-    usable_splits(data, {settings.split: split})
     split = split.model_copy(update={"seeds": settings.seeds or split.seeds})
-    tables = settings.run(data, make_folds(data, settings.split, split, seeds=seeds))
+    (folds,) = study_folds(data, {settings.split: split}, seeds=seeds).values()
+    tables = settings.run(data, folds)
     with atomic(outputs[0]) as folder:
         for name, table in tables.items():
             write_table(folder / f"{name}.parquet", table)
@@ -87,19 +85,18 @@ def score(
     """Write predictions, scores, their summary and the audit, from each model's predictions."""
     features, *recordings = map(read_table, inputs[len(models) :])
     data = LabelledTable(features, labels)
-    splits = usable_splits(data, splits)
+    tables = dict(zip(models, map(read_table, inputs), strict=False))
     predictions = scores = summary = pl.DataFrame()
-    if splits:
+    if len(tables[models[0]]):
         held_out = pl.concat(
-            read_table(path).select(pl.lit(model).alias("model"), pl.all())
-            for model, path in zip(models, inputs, strict=False)
+            table.select(pl.lit(model).alias("model"), pl.all()) for model, table in tables.items()
         )
         shown = dict.fromkeys(["window", "recording", "channel", *CONDITIONS, *conditions])
         predictions = held_out.join(
             pl.DataFrame([data.column(name) for name in shown]), "window", maintain_order="left"
         )
-        scores, summary = score_tables(data, predictions, splits, conditions)
-    notes = audit(data, recordings[0] if recordings else pl.DataFrame(), predictions, list(splits))
+        scores, summary = score_tables(data, predictions, splits or DEFAULT_SPLITS, conditions)
+    notes = audit(data, recordings[0] if recordings else pl.DataFrame(), predictions)
     findings = pl.DataFrame({"note": notes}, {"note": pl.String})
     for path, table in zip(outputs, [predictions, scores, summary, findings], strict=True):
         write_table(path, table)
