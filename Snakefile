@@ -37,6 +37,9 @@ STEP = (
     " 2>&1 | tee {log:q} >&2"
 )
 
+# Long jobs, and those that they wait for, start first. Short ones fill the cores at the end.
+LONGEST, FEEDING, LONG = 3, 2, 1
+
 
 wildcard_constraints:
     study=r"[\w-]+",

@@ -1,57 +1,82 @@
-"""Runs simulated studies of 500 and 5,000 recordings, and prints how time and memory grow."""
+"""Where a run's time and memory go, by rule, from the last line of each job's log.
 
+python benchmarks/scale.py            runs simulated studies of 48 and 5,000 recordings
+python benchmarks/scale.py results    reads a finished run, such as the full reproduction
+"""
+
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import psutil
+import polars as pl
 import yaml
 
 from shaftwise.studies.bundle import WORKFLOW
 
-COMMAND = [sys.executable, "-m", "shaftwise", "run", "study.yaml", "--quiet", "all"]
+RUN = [sys.executable, "-m", "shaftwise", "run", "study.yaml", "--config", "offline=true"]
+COST = re.compile(r"^(\w+) took ([\d.]+) s and (\d+) MB\.$", re.MULTILINE)
 
 
-def timed(folder: str, *options: str) -> tuple[float, float]:
-    """A run's seconds, and the most memory that any of its feature jobs held, in MB."""
-    start, peak = time.perf_counter(), 0
-    with subprocess.Popen(
-        [*COMMAND, *options], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as run:
-        while run.poll() is None:
-            time.sleep(0.1)
-            try:
-                for job in psutil.Process(run.pid).children(recursive=True):
-                    if "extract" in job.cmdline():
-                        peak = max(peak, job.memory_info().rss)
-            except psutil.Error:
-                continue  # The job ended while it was being looked at.
-    if run.returncode:
-        sys.exit(f"The study in {folder} failed.")
-    return time.perf_counter() - start, peak / 1e6
-
-
-def main() -> None:
-    print("| Recordings | Dry run, s | Run, s | Feature job, MB |\n|--:|--:|--:|--:|")
-    for recordings in (500, 5000):
-        study = {
-            "simulation": {
-                "gear": "intermediate_64T",
-                "levels": {"healthy": 0, "chipped": 5},
-                "speeds": [1000, 1200],
-                "loads": [15],
-                "records": recordings // 4,
-            },
-            "machine": str(WORKFLOW / "config" / "machines" / "gear_rig.yaml"),
+def print_costs(results: Path) -> None:
+    """A row for each rule, the costliest first. Jobs run side by side, so the sum exceeds the run."""
+    jobs = pl.DataFrame(
+        {
+            "rule": rule,
+            "seconds": float(seconds),
+            "mb": int(mb),
+            "job": log.relative_to(results).with_suffix("").as_posix().replace("/logs/", ", "),
         }
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "study.yaml").write_text(yaml.safe_dump(study))
-            dry, _ = timed(folder, "--dry-run")
-            seconds, megabytes = timed(folder)
-        print(f"| {recordings:,} | {dry:.1f} | {seconds:.0f} | {megabytes:.0f} |", flush=True)
+        for log in results.rglob("*.log")
+        for rule, seconds, mb in COST.findall(log.read_text())
+    )
+    if not len(jobs):
+        sys.exit(f"{results} holds no finished job. Name a results folder.")
+    rules = (
+        jobs.sort("seconds")
+        .group_by("rule")
+        .agg(pl.len(), pl.sum("seconds"), pl.max("mb"), pl.last("job"), longest=pl.last("seconds"))
+    )
+    print(
+        "| Rule | Jobs | Seconds | Peak MB | Longest job | Its seconds |\n|---|--:|--:|--:|---|--:|"
+    )
+    for row in rules.sort("seconds", descending=True).rows():
+        print("| `{}` | {} | {:.1f} | {} | {} | {:.1f} |".format(*row), flush=True)
+
+
+def timed(folder: str, *options: str) -> float:
+    start = time.perf_counter()
+    run = subprocess.run([*RUN, *options], cwd=folder, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(run.stderr)
+    return time.perf_counter() - start
+
+
+def run_simulated(recordings: int) -> None:
+    study = {
+        "simulation": {
+            "gear": "intermediate_64T",
+            "levels": {"healthy": 0, "chipped": 5},
+            "speeds": [1000, 1200],
+            "loads": [15],
+            "records": recordings // 4,
+        },
+        "machine": str(WORKFLOW / "config" / "machines" / "gear_rig.yaml"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "study.yaml").write_text(yaml.safe_dump(study))
+        first, again = timed(folder), timed(folder)
+        print(
+            f"\n{recordings:,} recordings take {first:.0f} s, and {again:.1f} s with nothing to do.\n"
+        )
+        print_costs(Path(folder, "results"))
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) > 1:
+        print_costs(Path(sys.argv[1]))
+    else:
+        run_simulated(48)
+        run_simulated(5000)

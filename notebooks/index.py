@@ -7,7 +7,4 @@ page = "index.html"  # where this page is written, so that its links lead the ri
 from shaftwise.reports.blocks import show
 from shaftwise.reports.pages import index
 
-finished = index.finished_studies(folder, studies)
-show(index.headlines(finished, page=page))
-show(index.claims(finished, page=page))
-show(index.contents(finished, page=page))
+show(index.overview(folder, studies, page=page))

@@ -28,6 +28,7 @@ rule extract:
         f"{STUDY}/logs/extract-{{batch}}.log",
     group:
         "measure"
+    priority: FEEDING
     resources:
         **needs.of_batch(plans),
     shell:
@@ -47,6 +48,7 @@ rule gather:
     log:
         f"{STUDY}/logs/gather.log",
     localrule: True
+    priority: FEEDING
     resources:
         **needs.of_tables(),
     shell:
@@ -64,6 +66,7 @@ rule table:
     log:
         f"{STUDY}/logs/table.log",
     localrule: True
+    priority: FEEDING
     resources:
         **needs.small(),
     shell:

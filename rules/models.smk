@@ -17,6 +17,7 @@ rule train:
     threads: needs.training_threads(plans)
     group:
         "learn"
+    priority: LONG
     resources:
         **needs.of_training(),
     shell:
@@ -32,7 +33,7 @@ rule experiment:
     log:
         f"{STUDY}/logs/experiment-{{experiment}}.log",
     threads: needs.training_threads(plans)
-    priority: 1  # The longest jobs start first.
+    priority: LONGEST
     resources:
         **needs.of_training(),
     shell:

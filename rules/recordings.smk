@@ -10,6 +10,7 @@ rule download:
         f"{STUDY}/logs/download-{{batch}}.log",
     localrule: True  # Many clusters' compute nodes have no internet.
     retries: 0  # Each file is retried within the job.
+    priority: FEEDING
     resources:
         **needs.small(),
     shell:
@@ -25,6 +26,7 @@ rule simulate:
         f"{STUDY}/logs/simulate-{{batch}}.log",
     group:
         "measure"
+    priority: FEEDING
     resources:
         **needs.of_batch(plans),
     shell:

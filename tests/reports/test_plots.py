@@ -3,10 +3,12 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 
 import shaftwise as sw
 from shaftwise.reports.pages.features import telling_features
 from shaftwise.reports.plots.lanes import skyline, thinned
+from shaftwise.reports.plots.spectra import welch
 from shaftwise.reports.plots.speed import speed_in_turns
 from shaftwise.reports.svg import as_svg
 
@@ -135,3 +137,10 @@ def test_a_figure_is_unchanged_by_being_shown():
 def test_bad_input_is_refused_by_name(plot, message):
     with pytest.raises(sw.ShaftwiseError, match=message):
         plot()
+
+
+@pytest.mark.parametrize("length", [101, 2048, 100_003])
+def test_the_spectral_density_is_scipys(length):
+    x = 3 + np.random.default_rng(0).normal(size=length)
+    expected = signal.welch(x, 500, nperseg=min(2048, length))
+    np.testing.assert_allclose(welch(x, 500), expected, rtol=1e-8)

@@ -36,6 +36,19 @@ def test_the_study_is_scored_on_every_strict_split_that_its_data_allows(finished
     assert len(results.provenance["inputs"]) == 8
 
 
+@pytest.mark.parametrize("name", ["features", "predictions", "scores", "provenance"])
+def test_results_of_a_newer_format_are_refused(finished, tmp_path, name):
+    copy = shutil.copytree(finished.folder / "results" / "pump", tmp_path / "pump")
+    if name == "provenance":
+        (copy / "provenance.json").write_text('{"format": 2}')
+    else:
+        finished.table(name).write_parquet(
+            copy / f"{name}.parquet", metadata={"shaftwise_format": "2"}
+        )
+    with pytest.raises(sw.ShaftwiseError, match=f"{name}.* newer format 2. Upgrade"):
+        getattr(sw.StudyResults(copy), name)
+
+
 def test_users_text_stays_text(finished):
     results = finished.folder / "results"
     pages = list(results.rglob("*.html"))

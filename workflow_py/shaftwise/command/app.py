@@ -2,7 +2,6 @@
 
 import io
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -14,6 +13,7 @@ from shaftwise.command.predict import predict
 from shaftwise.command.report import report
 from shaftwise.command.run import run
 from shaftwise.errors import ShaftwiseError
+from shaftwise.garbage import collect_seldom
 
 app = typer.Typer(
     help="Says what is broken in a gearbox or bearing, how badly, and on what evidence.",
@@ -33,6 +33,8 @@ app.command()(report)
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"shaftwise {version('shaftwise')}")
         raise typer.Exit
 
@@ -46,6 +48,7 @@ def _options(
 
 
 def main() -> None:
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -31,9 +31,10 @@ def report(
 
     A value is text if the parameter's default is text. Otherwise it is read as YAML.
     """
-    from shaftwise.reports.rendering import render, text_parameters
+    from shaftwise.reports.notebook import text_parameters
+    from shaftwise.reports.rendering import notebook_path, render
 
-    texts = text_parameters(notebook)
+    texts = text_parameters(notebook_path(notebook))
     given = {}
     for pair in parameters or []:
         name, equals, value = pair.partition("=")

@@ -10,12 +10,12 @@ from typing import Any
 import polars as pl
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.features.columns import read_table
+from shaftwise.features.columns import TABLE_FORMAT, read_table
 from shaftwise.models.labels import Labels, natural
 from shaftwise.recordings.download import locate
 from shaftwise.recordings.loading import load_recording
 from shaftwise.recordings.recording import Recording
-from shaftwise.recordings.sheet import SheetRow
+from shaftwise.recordings.sheet_row import SheetRow
 from shaftwise.studies.study import Study
 
 MOST_CONDITION_VALUES = 24
@@ -39,16 +39,23 @@ class StudyResults:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
         self.name = self.folder.resolve().name
-        if not (self.folder / "provenance.json").is_file():
+        path = self.folder / "provenance.json"
+        if not path.is_file():
             raise ShaftwiseError(
                 f"{folder} has no provenance.json. Name the folder of a finished study, "
                 "such as results/iris."
             )
-
-    @cached_property
-    def provenance(self) -> dict[str, Any]:
-        """study, config, inputs (file: SHA-256), seeds, versions and tables."""
-        return json.loads((self.folder / "provenance.json").read_bytes())
+        try:
+            self.provenance: dict[str, Any] = json.loads(path.read_bytes())
+            """format, study, config, inputs (file: SHA-256), seeds, versions and tables."""
+            version = int(self.provenance["format"])
+        except (ValueError, KeyError, TypeError):
+            raise ShaftwiseError(
+                f"{path} is damaged. Delete it, and run the study again."
+            ) from None
+        if version > TABLE_FORMAT:
+            raise ShaftwiseError(f"{path} has the newer format {version}. Upgrade Shaftwise.")
+        self._tables: dict[str, pl.DataFrame] = {}
 
     @cached_property
     def study(self) -> Study:
@@ -62,9 +69,11 @@ class StudyResults:
     def table(self, name: str) -> pl.DataFrame:
         if name not in self.provenance["tables"]:
             return pl.DataFrame()
-        return read_table(self.folder / f"{name}.parquet")
+        if name not in self._tables:
+            self._tables[name] = read_table(self.folder / f"{name}.parquet")
+        return self._tables[name]
 
-    @cached_property
+    @property
     def recordings(self) -> pl.DataFrame:
         """A row for each selected row of the sheet, those left out too.
 
@@ -74,12 +83,12 @@ class StudyResults:
         """
         return self.table("recordings")
 
-    @cached_property
+    @property
     def features(self) -> pl.DataFrame:
         """window, recording, channel, start_s, end_s, label, the conditions, ``<set>.<name>``."""
         return self.table("features")
 
-    @cached_property
+    @property
     def predictions(self) -> pl.DataFrame:
         """model, split, fold, seed, window, recording, channel, label, predicted, ``p.<class>``.
 
@@ -87,12 +96,12 @@ class StudyResults:
         """
         return self.table("predictions")
 
-    @cached_property
+    @property
     def scores(self) -> pl.DataFrame:
         """model, split, condition ("all", or such as "speed=30"), fold, seed, metric, value."""
         return self.table("scores")
 
-    @cached_property
+    @property
     def summary(self) -> pl.DataFrame:
         """model, split, condition, metric, value, and the 95% interval: low, high, over, groups.
 

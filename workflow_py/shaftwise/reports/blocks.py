@@ -5,14 +5,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import polars as pl
 from markupsafe import Markup, escape
-from matplotlib.figure import Figure
 
-from shaftwise.reports.svg import as_svg
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _LETTERS_ACROSS_A_PHONE = 46
 
@@ -233,12 +233,14 @@ def plain(value: Any) -> str:
 class Plot(Block):
     """A Matplotlib figure, embedded as SVG. The caption says what to see in it."""
 
-    figure: Figure
+    figure: "Figure"
     caption: str
     _: KW_ONLY
     title: str = ""
 
     def __html__(self) -> Markup:
+        from shaftwise.reports.svg import as_svg
+
         width, height = (round(100 * inches) for inches in self.figure.get_size_inches())
         return Markup(
             '<figure class="plot"><b>{4}</b><img alt="{5}" width="{1}" height="{2}" '

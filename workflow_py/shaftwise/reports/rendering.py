@@ -1,4 +1,4 @@
-"""Rendering one notebook, all the pages of a study, or the index of studies."""
+"""Rendering one notebook, or all the pages of a study."""
 
 import os
 from collections.abc import Mapping
@@ -6,12 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import papermill
-
 from shaftwise.errors import ShaftwiseError, suggestion
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.outputs import atomic, write_text
-from shaftwise.reports.kernel import notebook_renderer, read_notebook
+from shaftwise.reports.kernel import notebook_renderer
 from shaftwise.reports.page import page_path
 from shaftwise.reports.site import condition_pages
 from shaftwise.studies.bundle import WORKFLOW
@@ -31,15 +29,9 @@ def render(
     ``notebook`` is ``"study"``, ``"condition"``, ``"index"``, or the path of an ``.ipynb`` file or
     of a ``.py`` file in jupytext's percent format. A parameter named ``page`` is set to ``output``.
     """
-    path, output = _notebook_path(notebook), page_path(output)
+    path, output = notebook_path(notebook), page_path(output)
     with notebook_renderer() as renderer:
         write_text(output, renderer(path, parameters, output))
-
-
-def text_parameters(notebook: str | os.PathLike[str]) -> set[str]:
-    """The names of a notebook's parameters whose default is text."""
-    declared = papermill.inspect_notebook(read_notebook(_notebook_path(notebook)))
-    return {name for name, about in declared.items() if about["default"].startswith(("'", '"'))}
 
 
 def render_study(folder: Path) -> None:
@@ -70,12 +62,8 @@ def render_study(folder: Path) -> None:
         list(pool.map(work, [draft] * kernels))
 
 
-def render_index(results_dir: Path, names: list[str]) -> None:
-    """Write ``results_dir/index.html``, with the headlines of the named studies."""
-    render("index", {"folder": results_dir, "studies": names}, results_dir / "index.html")
-
-
-def _notebook_path(notebook: str | os.PathLike[str]) -> Path:
+def notebook_path(notebook: str | os.PathLike[str]) -> Path:
+    """The file of a notebook given by built-in name or by path."""
     built_in = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.py"))}
     path = built_in.get(os.fspath(notebook), Path(notebook))
     if not path.is_file():

@@ -35,10 +35,10 @@ def explain_failure(results: str, *, since: float) -> None:
     """Index the studies that did finish, and end on the errors that this run's jobs logged."""
     Path(results, "index.html").unlink(missing_ok=True)
     if finished := sorted(_reported(results)):
-        from shaftwise.reports.rendering import render_index
+        from shaftwise.reports.pages.index import write_index
 
         try:
-            render_index(Path(results), finished)
+            write_index(Path(results), finished)
             announce(results)
         except (ShaftwiseError, OSError) as error:
             print(f"The index of the finished studies was not written: {error}", file=sys.stderr)

@@ -3,13 +3,14 @@
 import argparse
 import json
 import os
+import resource
 import sys
+import time
 from pathlib import Path
 from pkgutil import resolve_name
 
-from pydantic import validate_call
-
 from shaftwise.errors import ShaftwiseError
+from shaftwise.garbage import collect_seldom
 
 _MODULES = {
     "obtain": ["download", "simulate", "sheet"],
@@ -23,6 +24,10 @@ _MODULES = {
 
 
 def main() -> None:
+    started = time.perf_counter()
+    collect_seldom()
+    from pydantic import validate_call
+
     steps = {step: module for module, names in _MODULES.items() for step in names}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("step", choices=steps)
@@ -47,6 +52,13 @@ def main() -> None:
             f"Error: {given.outputs[0]} could not be made: {error}. Check that the disk has room "
             "and that the folder is writable, then run again: finished work is kept."
         )
+    print(f"{given.step} took {time.perf_counter() - started:.1f} s and {_peak_mb():.0f} MB.")
+
+
+def _peak_mb() -> float:
+    """The most memory that this process held, and the most that any one of its children did."""
+    own, children = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+    return (own.ru_maxrss + children.ru_maxrss) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 if __name__ == "__main__":

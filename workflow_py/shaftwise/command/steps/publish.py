@@ -9,6 +9,7 @@ from typing import Any
 from shaftwise.features.columns import TABLE_FORMAT, read_table
 from shaftwise.outputs import write_text
 from shaftwise.recordings.download import file_sha256
+from shaftwise.studies.splits import DEFAULT_SPLITS
 from shaftwise.studies.study import Study
 
 _PACKAGES = ("shaftwise", "numpy", "scipy", "polars", "scikit-learn", "torch", "snakemake")
@@ -29,7 +30,7 @@ def provenance(
         for split, seed in scores["split", "seed"].unique(maintain_order=True).rows():
             seeds.setdefault(split, []).append(seed)
     if study.splits is None:
-        resolved["splits"] = {name: {"kind": "hold_out", "column": name} for name in seeds}
+        resolved["splits"] = {name: DEFAULT_SPLITS[name].model_dump() for name in seeds}
     document = {
         "format": TABLE_FORMAT,
         "study": resolved,
@@ -49,6 +50,6 @@ def report(inputs: list[Path], outputs: list[Path]) -> None:
 
 
 def index(inputs: list[Path], outputs: list[Path], *, names: list[str]) -> None:
-    from shaftwise.reports.rendering import render_index
+    from shaftwise.reports.pages.index import write_index
 
-    render_index(outputs[0].parent, names)
+    write_index(outputs[0].parent, names)

@@ -8,6 +8,7 @@ from typing import Any
 from shaftwise.errors import ShaftwiseError
 from shaftwise.evaluation.results import StudyResults
 from shaftwise.reports.blocks import Block, Findings, Heading, Link, Navigation, Paragraph, Table
+from shaftwise.reports.page import write_page
 from shaftwise.reports.pages.data import extent, is_quick, left_out, left_out_rows
 from shaftwise.reports.pages.scores import beside_published, score_cell, split_meaning, summary_rows
 from shaftwise.reports.pages.trend import trend_headline
@@ -16,25 +17,32 @@ from shaftwise.reports.phrases import METRIC_NAMES, count, listing, score
 from shaftwise.reports.site import PathLike, condition_links, study_link
 
 
-def finished_studies(folder: PathLike, names: list[str] | None = None) -> list[StudyResults]:
-    """The named studies under ``folder``, or all that have a report."""
+def overview(folder: PathLike, names: list[str] | None = None, *, page: PathLike) -> list[Block]:
+    """The whole page, of the named studies under ``folder``, or of all that have a report."""
     if names is None:
         names = sorted(path.parents[1].name for path in Path(folder).glob("*/reports/index.html"))
     if not names:
         raise ShaftwiseError(f"{folder} holds no finished study. Name the results folder.")
-    return [StudyResults(Path(folder, name)) for name in names]
+    studies = [StudyResults(Path(folder, name)) for name in names]
+    return [*_headlines(studies, page), *_claims(studies, page), *_contents(studies, page)]
 
 
-def headlines(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
+def write_index(folder: Path, names: list[str]) -> None:
+    """Write ``folder/index.html``. It has no plots, so a kernel would take longer than the page."""
+    page = folder / "index.html"
+    write_page(overview(folder, names, page=page), page)
+
+
+def _headlines(studies: list[StudyResults], page: PathLike) -> list[Block]:
     """What was found: each study's result on its strictest split."""
     return [
         Heading("Shaftwise results", level=1),
-        Findings([_overview(studies), *_claims_met(studies), *_gaps(studies)]),
+        Findings([_range(studies), *_claims_met(studies), *_gaps(studies)]),
         Table([_headline(results, page) for results in studies]),
     ]
 
 
-def _overview(studies: list[StudyResults]) -> str:
+def _range(studies: list[StudyResults]) -> str:
     scored = [(r.headline.value, r.name, r.headline.metric) for r in studies if r.headline]
     accuracies = sorted((value, name) for value, name, metric in scored if metric == "accuracy")
     if len(accuracies) < 2:
@@ -87,7 +95,7 @@ def _headline(results: StudyResults, page: PathLike) -> dict[str, Any]:
     }
 
 
-def claims(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
+def _claims(studies: list[StudyResults], page: PathLike) -> list[Block]:
     """Each published figure beside the one measured here, with how the two protocols differ."""
     rows: list[dict[str, Any]] = []
     notes: list[str] = []
@@ -108,7 +116,7 @@ def claims(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
     )
 
 
-def contents(studies: list[StudyResults], *, page: PathLike) -> list[Block]:
+def _contents(studies: list[StudyResults], page: PathLike) -> list[Block]:
     """What each study is, with links to all of its pages."""
     blocks: list[Block] = []
     for results in studies:

@@ -6,6 +6,8 @@ from itertools import cycle
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.recording import Recording
@@ -20,6 +22,7 @@ Lines = Mapping[str, float] | None
 
 _RANGE_DB = 80
 _SEGMENT = 2048
+_SEGMENTS_AT_ONCE = 32
 # Colours belong to the classes, so expected lines differ by their dash and the mark above them.
 _DASHES = ((0, (5, 2)), (0, (1, 1.6)), (0, (5, 1.5, 1, 1.5)), "solid", (0, (2.5, 2.5)))
 _MARKS = (("v", INK), ("o", "white"), ("s", INK), ("D", "white"), ("o", INK), ("v", "white"))
@@ -59,16 +62,27 @@ def plot_spectrum(
     >>> plot_spectrum(recording).axes[0].get_ylabel()
     'Density (dB re 1 g²/Hz)'
     """
-    from scipy.signal import welch
-
     given, traces = named(recordings, Recording), {}
     for name, recording in given.items():
         samples = checked_signal(recording.samples, rate=recording.rate, name=recording.name)
-        hertz, density = welch(samples, recording.rate, nperseg=min(_SEGMENT, len(samples)))
+        hertz, density = welch(samples, recording.rate)
         traces[name] = hertz[1:], np.sqrt(density[1:])
     unit = _reference(next(iter(given.values())).unit)
     square = f"({unit})²" if "/" in unit else f"{unit}²"
     return _in_decibels(traces, colors, "Frequency (Hz)", f"Density (dB re 1 {square}/Hz)")[0]
+
+
+def welch(samples: NDArray[np.floating], rate: float) -> Trace:
+    """As ``scipy.signal.welch``, whose import takes longer than all the plots of a page."""
+    length = min(_SEGMENT, len(samples))
+    segments = sliding_window_view(samples, length)[:: length - length // 2]
+    taper = np.hanning(length + 1)[:-1]
+    power = np.zeros(length // 2 + 1)
+    for some in np.array_split(segments, len(segments) // _SEGMENTS_AT_ONCE + 1):
+        lines = np.fft.rfft((some - some.mean(axis=1, keepdims=True)) * taper)
+        power += (lines.real**2 + lines.imag**2).sum(axis=0)
+    power[1 : (length + 1) // 2] *= 2
+    return np.fft.rfftfreq(length, 1 / rate), power / (len(segments) * rate * taper @ taper)
 
 
 @styled
