@@ -1,8 +1,10 @@
 """The kurtogram against openconmo, and the other bearing tools against plain SciPy."""
 
 import sys
+from functools import partial
 
 import numpy as np
+from limits import arithmetic_share
 from scipy import fft, signal
 from timing import Case
 
@@ -12,11 +14,20 @@ RATE = 51_200
 INSTALL = "pip install --no-deps openconmo pandas"
 
 
-def recording(samples):
-    """Noise, with a resonance that is struck 107 times a second."""
-    t = np.arange(min(samples, 10 * RATE)) / RATE
-    rings = 4 * np.exp(-900 * (t % (1 / 107))) * np.sin(2 * np.pi * 9000 * t)
-    return np.resize(rings, samples) + np.random.default_rng(0).normal(size=samples)
+def recording(samples, hz=107):
+    """Noise, with a resonance that is struck ``hz`` times a second."""
+    t = np.arange(samples) / RATE
+    rings = 4 * np.exp(-900 * (t % (1 / hz))) * np.sin(2 * np.pi * 9000 * t)
+    return rings + np.random.default_rng(0).normal(size=samples)
+
+
+def envelope_operations(samples, band):
+    """A real FFT of the signal, then a complex and a real one on twice the band's bins.
+
+    A complex FFT counts as 5 n log2 n operations, and a real one as half that.
+    """
+    points = 2 * samples * (band[1] - band[0]) / RATE
+    return 2.5 * samples * np.log2(samples) + 7.5 * points * np.log2(points)
 
 
 def kurtograms(lengths, **targets):
@@ -35,6 +46,9 @@ def kurtograms(lengths, **targets):
             theirs=lambda x=x: fast_kurtogram(x.copy(), RATE, 7)[0],
             # The peer clips at 0, and takes each band's mean out before splitting it further.
             agree=lambda ours, theirs: np.testing.assert_allclose(ours.clip(0), theirs, atol=0.02),
+            # Every level handles as many samples as the signal has. With their moments, the halves
+            # (7 levels) take 85 operations for each, and the thirds (6 levels) 62.
+            note=partial(arithmetic_share, (7 * 85 + 6 * 62) * len(x)),
             **targets,
         )
 
@@ -59,7 +73,7 @@ def scipy_coherence(x, highest, window=256):
     frames = np.lib.stride_tricks.sliding_window_view(x.astype(np.float32), window)[::hop]
     spectra = np.ascontiguousarray(fft.fft(frames * hann).T)
     spectra /= np.sqrt(np.mean(np.abs(spectra) ** 2, axis=1, keepdims=True))
-    length, bins = fft.next_fast_len(len(frames)), np.arange(window // 2 + 1)
+    length, bins = fft.next_fast_len(len(frames), real=True), np.arange(window // 2 + 1)
     count, total = int(highest * hop / RATE * length) + 1, 0
     for pair in range(-1, pairs + 1):
         products = spectra[bins] * spectra[bins - pair].conj() * (-1) ** (pair % 2)
@@ -89,6 +103,7 @@ def others():
             ours=lambda x=x: sw.envelope_spectrum(x, rate=RATE, band=band).amplitudes,
             theirs=lambda x=x: scipy_envelope_spectrum(x, band),
             agree=same_line,
+            note=partial(arithmetic_share, envelope_operations(len(x), band)),
         )
     for length, highest in (51_200, 400), (512_000, 1500):
         x = long[:length]
@@ -103,11 +118,11 @@ def others():
             theirs=lambda x=x, top=highest: scipy_coherence(x, top),
             agree=same_shape,
         )
-    x = long[:1_000_000]
-    yield Case(
-        work="Pre-whitening, 1 M samples",
-        peer="`fft`, `ifft`",
-        ours=lambda: sw.prewhiten(x),
-        theirs=lambda: fft.ifft((bins := fft.fft(x)) / np.abs(bins)).real * len(x) ** 0.5,
-        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=0.01),
-    )
+    for x in long[:10_007], long[:1_000_000]:
+        yield Case(
+            work=f"Pre-whitening, {len(x):,} samples",
+            peer="`rfft`, `irfft`",
+            ours=partial(sw.prewhiten, x),
+            theirs=lambda x=x: fft.irfft(np.sign(fft.rfft(x)), len(x)) * len(x) ** 0.5,
+            agree=partial(np.testing.assert_allclose, atol=0.02),
+        )

@@ -1,9 +1,10 @@
 """The gear chain from a tach's waveform to indicators, against vectorised NumPy and SciPy."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from limits import memory_share
 from scipy import fft
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
@@ -137,37 +138,85 @@ def targets():
     yield features("Recordings to features, gear", 20, 30, step=5, goal=10)
 
 
-def others():
-    yield features("Gear features, 4 s", 4, 30)
-    yield features("Gear features, 60 s in windows of 300 turns", 60, 300)
+def scipy_angle(rpm):
+    turns = cumulative_trapezoid(rpm, dx=1 / 60 / RATE, initial=0)
+    return np.interp(np.arange(int(turns[-1] * 64) + 1) / 64, turns, np.arange(len(rpm))) / RATE
+
+
+def numpy_residual(x, teeth):
+    orders = fft.rfft(x)
+    orders[:3] = orders[::teeth] = 0
+    return fft.irfft(orders, len(x))
+
+
+def tach_case(length, tach):
+    return Case(
+        work=f"Tach pulses, {length}, float32",
+        peer="a Schmitt trigger in NumPy",
+        ours=partial(sw.tach_pulses, tach, rate=RATE),
+        theirs=partial(numpy_trigger, tach),
+        agree=partial(np.testing.assert_allclose, atol=0.1 / RATE),
+        # The waveform is read twice: for its levels, and for its edges.
+        note=partial(memory_share, 2 * tach.nbytes),
+    )
+
+
+def angles():
     for seconds in (1, 60):
-        tach = recording(seconds).tach
+        yield tach_case(f"{seconds} s", recording(seconds).tach)
+    wave = np.clip(20 * np.sin(np.arange(RATE) * (2 * np.pi * 301 / RATE) + 2), -1, 1)
+    yield tach_case("an hour", np.tile(wave.astype(np.float32), 3600))
+    for count in (301, 1_000_003):
+        times = np.arange(count) / 300 + 1e-4 * np.sin(np.arange(count) / 7)
+        turns = np.arange(0.05, (count - 1) / 10)
         yield Case(
-            work=f"Tach pulses, {seconds} s, float32",
-            peer="a Schmitt trigger in NumPy",
-            ours=lambda tach=tach: sw.tach_pulses(tach, rate=RATE),
-            theirs=lambda tach=tach: numpy_trigger(tach),
-            agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=0.1 / RATE),
+            work=f"Angle from {count:,} pulses",
+            peer="`CubicSpline`, with no repair",
+            ours=lambda t=times, at=turns: sw.angle_from_pulses(t, pulses_per_rev=10).times_at(at),
+            theirs=lambda t=times, at=turns: CubicSpline(np.arange(len(t)) / 10, t)(at),
+            agree=np.testing.assert_allclose,
         )
+    for seconds in (1, 60):
+        rpm = 1800 + 20 * np.sin(np.arange(seconds * RATE) / RATE)
+        yield Case(
+            work=f"Angle from an rpm trace, {seconds} s",
+            peer=PEER,
+            ours=lambda rpm=rpm: sw.angle_from_rpm(rpm, rate=RATE).pulse_times,
+            theirs=partial(scipy_angle, rpm),
+            agree=partial(np.testing.assert_allclose, atol=1e-9),
+        )
+
+
+def indicators():
     for points in (2048, 100_003):
         average = np.random.default_rng(0).standard_normal(points)
         yield Case(
             work=f"Gear indicators, {points:,} points",
             peer=PEER,
-            ours=lambda average=average: sw.gear_indicators(average, teeth=[48, 24]),
-            theirs=lambda average=average: numpy_indicators(average, [48, 24]),
+            ours=partial(sw.gear_indicators, average, teeth=[48, 24]),
+            theirs=partial(numpy_indicators, average, [48, 24]),
             agree=agree_within(0.02),
         )
-    rpm = 1800 + 20 * np.sin(np.arange(60 * RATE) / RATE)
+        yield Case(
+            work=f"Gear residual, {points:,} points",
+            peer="`rfft`, `irfft`, with no checks",
+            ours=lambda average=average: sw.gear_signals(average, teeth=24).residual,
+            theirs=partial(numpy_residual, average, 24),
+            agree=partial(np.testing.assert_allclose, atol=1e-9),
+        )
+    for records in (10, 1000):
+        averages = np.random.default_rng(0).standard_normal((records, 2048))
+        yield Case(
+            work=f"Gear trend, {records:,} averages",
+            peer=PEER,
+            ours=partial(sw.gear_trend, averages, teeth=[48, 24]),
+            theirs=partial(numpy_indicators, averages, [48, 24]),
+            agree=lambda ours, theirs: np.testing.assert_allclose(ours["FM4"], theirs["FM4"]),
+        )
 
-    def scipy_angle():
-        turns = cumulative_trapezoid(rpm, dx=1 / 60 / RATE, initial=0)
-        return np.interp(np.arange(int(turns[-1] * 64) + 1) / 64, turns, np.arange(len(rpm))) / RATE
 
-    yield Case(
-        work="Angle from an rpm trace, 60 s",
-        peer=PEER,
-        ours=lambda: sw.angle_from_rpm(rpm, rate=RATE).pulse_times,
-        theirs=scipy_angle,
-        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=1e-9),
-    )
+def others():
+    yield features("Gear features, 4 s", 4, 30)
+    yield features("Gear features, 60 s in windows of 300 turns", 60, 300)
+    yield from angles()
+    yield from indicators()

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from limits import arithmetic_share, memory_share
 from scipy.fft import rfft
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import map_coordinates
@@ -12,14 +13,22 @@ import shaftwise as sw
 
 RATE = 51_200
 PEERS = {"linear": "`np.interp`", "cubic": "`map_coordinates`", "sinc": "`map_coordinates`, cubic"}
+# For each point: 8 to locate it on the spline and 1 to add it to its sum. The cubic takes 16 for a
+# sample's B-spline coefficient and 18 to evaluate. The sinc takes two rows of 24 taps, and 9 to
+# total and blend them. Linear interpolation waits on memory instead.
+OPERATIONS = {"cubic": 9 + 16 + 18, "sinc": 9 + 2 * 2 * 24 + 9}
 
 
-def recording(samples, *, per_turn=2000, pulses_per_rev=10):
-    """A mesh tone and its pulse times, with 1% of speed ripple."""
-    turns = np.arange(int(samples / per_turn * pulses_per_rev) - 1) / pulses_per_rev
-    pulses = (turns + 0.05 + 0.0012 * np.sin(2 * np.pi * 1.3 * turns)) * per_turn / RATE
-    period = np.sin(2 * np.pi * 23 * np.arange(per_turn) / per_turn)
-    return np.resize(period, samples), pulses
+def pulse_times(samples, pulses_per_rev=10):
+    """Of a shaft that turns in 2,000 samples, with 1% of speed ripple."""
+    turns = np.arange(int(samples / 2000 * pulses_per_rev) - 1) / pulses_per_rev
+    return (turns + 0.05 + 0.0012 * np.sin(2 * np.pi * 1.3 * turns)) * 2000 / RATE
+
+
+def recording(samples, *, pulses_per_rev=10):
+    """A mesh tone and its pulse times."""
+    period = np.sin(2 * np.pi * 23 * np.arange(2000) / 2000)
+    return np.resize(period, samples), pulse_times(samples, pulses_per_rev)
 
 
 def scipy_turns(x, pulses, *, pulses_per_rev, points, interpolation, ratio=1):
@@ -46,8 +55,14 @@ def averaging(work, x, pulses, *, step=None, goal=None, **options):
         agree=lambda ours, theirs: agree(ours.T, np.squeeze(theirs)),
         step=step,
         goal=goal,
-        note=lambda seconds: f"{x.size / seconds / 1e6:.0f} M samples/s",
+        note=partial(share, x, options["interpolation"]) if step else None,
     )
+
+
+def share(x, interpolation, seconds):
+    if interpolation == "linear":
+        return memory_share(x.nbytes, seconds)
+    return arithmetic_share(OPERATIONS[interpolation] * x.size * 2048 / 2000, seconds)
 
 
 def targets():
@@ -69,6 +84,53 @@ def targets():
     )
 
 
+def an_hour():
+    """The peer takes 1,000 turns at a time, since all at once would need 6 GB."""
+    period, pulses = recording(2000)[0].astype(np.float32), pulse_times(3600 * RATE)
+    x, options = np.tile(period, 3600 * RATE // 2000), {"pulses_per_rev": 10, "points": 2048}
+
+    def in_blocks():
+        total, count = 0, 0
+        for first in range(0, len(pulses) - 10, 10_000):
+            own, start = pulses[first : first + 10_001], first * 200
+            block = x[start : start + 2_002_000]
+            turns = scipy_turns(block, own - start / RATE, interpolation="cubic", **options)
+            total, count = total + turns.sum(axis=0, dtype=float), count + len(turns)
+        return total / count
+
+    return Case(
+        work="TSA, an hour of float32",
+        peer=PEERS["sinc"],
+        ours=lambda: sw.tsa(x, rate=RATE, pulse_times=pulses, n_jobs=1, **options).signal,
+        theirs=in_blocks,
+        agree=agree,
+    )
+
+
+def against_angle(length, x, pulses):
+    options = {"pulses_per_rev": 10, "points": 2048}
+    yield Case(
+        work=f"Angular resampling, {length}",
+        peer=PEERS["sinc"],
+        ours=lambda: sw.resample_by_angle(x, rate=RATE, pulse_times=pulses, **options).signal,
+        theirs=lambda: scipy_turns(x, pulses, interpolation="cubic", **options).ravel(),
+        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=5e-4),
+    )
+
+    def scipy_spectrum():
+        turns = scipy_turns(x, pulses, interpolation="cubic", **options).ravel()
+        return 4 * np.abs(rfft(turns * np.hanning(len(turns) + 1)[:-1], norm="forward"))
+
+    lines = slice(2, len(x) // 20)
+    yield Case(
+        work=f"Order spectrum, {length}",
+        peer=PEERS["sinc"],
+        ours=lambda: sw.order_spectrum(x, rate=RATE, pulse_times=pulses, pulses_per_rev=10),
+        theirs=scipy_spectrum,
+        agree=lambda ours, theirs: agree(ours.amplitudes[lines], theirs[lines]),
+    )
+
+
 def others():
     yield averaging("TSA, 10 turns", *recording(22_000))
     x, pulses = recording(2_000_000)
@@ -81,24 +143,6 @@ def others():
     yield averaging("TSA, 360 pulses a turn", *many, pulses_per_rev=360)
     short, few = recording(250_000)
     yield averaging("TSA, 16 interleaved channels", np.tile(short[:, None], 16), few)
-
-    options = {"pulses_per_rev": 10, "points": 2048}
-    yield Case(
-        work="Angular resampling",
-        peer=PEERS["sinc"],
-        ours=lambda: sw.resample_by_angle(x, rate=RATE, pulse_times=pulses, **options).signal,
-        theirs=lambda: scipy_turns(x, pulses, interpolation="cubic", **options).ravel(),
-        agree=lambda ours, theirs: np.testing.assert_allclose(ours, theirs, atol=5e-4),
-    )
-
-    def scipy_spectrum():
-        turns = scipy_turns(x, pulses, interpolation="cubic", **options).ravel()
-        return 4 * np.abs(rfft(turns * np.hanning(len(turns) + 1)[:-1], norm="forward"))
-
-    yield Case(
-        work="Order spectrum",
-        peer=PEERS["sinc"],
-        ours=lambda: sw.order_spectrum(x, rate=RATE, pulse_times=pulses, pulses_per_rev=10),
-        theirs=scipy_spectrum,
-        agree=lambda ours, theirs: agree(ours.amplitudes[2:100_000], theirs[2:100_000]),
-    )
+    yield from against_angle("10 turns", *recording(22_000))
+    yield from against_angle("1,000 turns", x, pulses)
+    yield an_hour()

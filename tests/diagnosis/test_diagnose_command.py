@@ -23,13 +23,14 @@ def diagnose(*arguments):
     return CliRunner().invoke(app, ["diagnose", *arguments, *OPTIONS])
 
 
-def test_one_file_gives_one_object_without_torch_or_matplotlib(folder):
+def test_one_file_gives_one_object_without_a_heavy_import(folder):
     arguments = ["diagnose", "worn.npy", *OPTIONS, "--bearing", "6205", "--json"]
     done = Workspace(folder).shaftwise(*arguments, PYTHONPROFILEIMPORTTIME="1")
     found = json.loads(done.stdout)
     assert (found["verdict"], found["faults"]) == ("outer_race", ["outer_race"])
     assert found["scores"]["outer_race"] > found["threshold"]
-    assert "numpy" in done.stderr and "torch" not in done.stderr and "matplotlib" not in done.stderr
+    assert "numpy" in done.stderr
+    assert not any(heavy in done.stderr for heavy in ("torch", "matplotlib", "scipy"))
 
 
 def test_a_sheet_goes_on_past_a_bad_row_and_exits_with_1(folder):

@@ -122,6 +122,31 @@ def test_a_tach_allows_a_run_up():
     assert found.severity.shaft_1x == pytest.approx(0.7, rel=0.05)
 
 
+def test_turns_in_a_gap_of_the_tach_are_no_evidence():
+    pulses = np.arange(88) / (1750 / 60)
+    found = diagnose(faulty(None), pulse_times=np.delete(pulses, range(4, 83)))
+    assert found.verdict == "inconclusive" and "tach has gaps" in found.reason
+
+
+def test_a_stretch_without_pulses_leaves_the_others_to_judge():
+    pulses = np.delete(np.arange(1400) / (1750 / 60), range(300, 800))
+    x = faulty("outer_race", rate=4000, hz=1200, seconds=48)
+    assert diagnose(x, rate=4000, pulse_times=pulses).verdict == "outer_race"
+
+
+def test_a_stretch_grows_to_hold_a_slow_shafts_turns(monkeypatch):
+    monkeypatch.setattr("shaftwise.diagnosis.stretch.USUAL_SAMPLES", 2000)
+    assert diagnose(faulty("outer_race", noise=0.5, seconds=1)).verdict == "outer_race"
+    monkeypatch.setattr("shaftwise.diagnosis.stretch.MOST_SAMPLES", 3000)
+    assert "a stretch holds only" in diagnose(faulty("outer_race")).reason
+
+
+def test_a_baseline_with_a_tach_may_have_another_speed():
+    old, pulses = faulty("outer_race", rpm=1200, seed=1), np.arange(60) / 20
+    healthy = sw.Recording(name="old", samples=old, rate=RATE, tach=pulses, tach_kind="pulse_times")
+    assert diagnose(faulty("outer_race"), baseline=healthy).verdict == "no_fault"
+
+
 def test_a_baseline_hides_old_lines_and_not_new_ones():
     old = faulty("outer_race", seed=1)
     assert diagnose(faulty("outer_race"), baseline=old).verdict == "no_fault"
@@ -174,6 +199,7 @@ def test_severity_of_a_sine(unit, mm_s):
         ({"bearing": 3.5}, "Give bearing"),
         ({"baseline": noise()[:900]}, "baseline"),
         ({"pulse_times": 100 + np.arange(50) / 30}, "pulses run"),
+        ({"pulse_times": np.arange(870) / (10 * 1750 / 60)}, "pulses_per_rev = 10"),
     ],
 )
 def test_bad_input_is_refused(options, message):

@@ -46,6 +46,21 @@ def test_features_are_free_of_the_gain():
     )
 
 
+@pytest.mark.parametrize("name", ["bearing", "envelope_peaks"])
+def test_integer_samples_count_as_their_values(name):
+    one = record("inner_race")
+    counts = (2000 * one.samples).astype(np.int16)
+    found, expected = (features(replace(one, samples=x), name) for x in (counts, 1.0 * counts))
+    np.testing.assert_array_equal([*found.values()], [*expected.values()])
+
+
+def test_a_dead_window_is_refused():
+    one = record(None)
+    one.samples[12_000:24_000] = 0
+    with pytest.raises(sw.ShaftwiseError, match="constant in the window from 1 s"):
+        features(one, window={"seconds": 1})
+
+
 def test_an_envelope_peak_is_the_amplitude_of_the_modulation():
     t = np.arange(12_000) / 12_000
     x = 2 * (1 + 0.3 * np.cos(2 * np.pi * 215 * t)) * np.sin(2 * np.pi * 3000 * t)

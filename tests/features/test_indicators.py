@@ -76,6 +76,12 @@ def test_na4_matches_onebone():
     assert same_residual["NA4"][[0, 1, 2, 9]] == pytest.approx(expected, rel=1e-7)
 
 
+def test_a_trend_keeps_the_order_of_averages_that_differ_in_length():
+    averages = [np.random.default_rng(k).laplace(size=200 + k % 3) for k in range(7)]
+    expected = [sw.gear_indicators(average, teeth=20)["FM4"] for average in averages]
+    assert sw.gear_trend(averages, teeth=20)["FM4"] == pytest.approx(expected)
+
+
 def test_starred_indicators_use_the_healthy_variance():
     healthy, worn = (np.sin(32 * ANGLE) + size * np.sin(9 * ANGLE) for size in (0.1, 0.2))
     for given_as in (healthy, [healthy, healthy]):

@@ -185,6 +185,11 @@ def test_an_rpm_trace_is_integrated():
     )
 
 
+def test_a_trace_that_starts_at_rest_has_angle_0_where_the_shaft_starts():
+    angle = sw.angle_from_rpm(np.r_[np.zeros(70_001), np.full(1000, 600)].astype("i2"), rate=100)
+    assert angle.times_at([0, 50]) == pytest.approx([700, 705.005])
+
+
 @pytest.mark.parametrize("trace", [[600, -1, 600], [600, np.nan], np.zeros(100), [600]])
 def test_a_bad_rpm_trace_is_refused(trace):
     with pytest.raises(sw.ShaftwiseError, match="rpm trace"):

@@ -235,7 +235,7 @@ fn b_spline_coefficients<'a, L: Lanes>(lanes: L, x: &[f64], into: &'a mut Vec<f6
     let [mut a1, mut a2, mut b1, mut b2, mut b3, mut b4] = [lanes.splat(0.0); 6];
     let fours = into[..length].as_chunks_mut().0.iter_mut();
     for (out, x) in fours.zip(x.windows(10).step_by(4)) {
-        let at = |i: usize| [x[i], x[i + 1], x[i + 2], x[i + 3]];
+        let at = |i: usize| x[i..i + 4].as_chunks().0[0];
         let mut a = lanes.mul(lanes.load(at(3)), t0);
         a = lanes.mul_add(lanes.add(lanes.load(at(2)), lanes.load(at(4))), t1, a);
         a = lanes.mul_add(lanes.add(lanes.load(at(1)), lanes.load(at(5))), t2, a);

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 from typing import Self
 
 import numpy as np
@@ -48,12 +49,13 @@ class Spectra:
 
     def crowding(self, family: NDArray[np.bool_], highest: float) -> NDArray[np.float64]:
         """How many times higher than in noise each row's highest other points are."""
-        free = np.flatnonzero(~(self.explained | family)[: int(highest / self.whole.step)])
-        if len(free) < 20:
+        free = ~(self.explained | family)[: int(highest / self.whole.step)]
+        if (points := np.count_nonzero(free)) < 20:
             return np.ones(len(self.whole.levels))
-        count = max(8, len(free) // 200)
-        top = np.partition(self.whole.levels.take(free, axis=1), -count)[:, -count:]
-        return np.maximum(weighed(top).mean(axis=1) / (1.5 + math.log(len(free) / count)), 1)
+        count, others = max(8, points // 200), self.whole.levels[:, : len(free)] * free.astype("f4")
+        others.partition(-count)
+        top = weighed(others[:, -count:].copy())
+        return np.maximum(top.mean(axis=1) / (1.5 + math.log(points / count)), 1)
 
     def stands_out(self, row: int, order: float, offsets: NDArray[np.floating]) -> bool:
         """Whether the first harmonics have thrice the power of the lines ``offsets`` from them."""
@@ -63,16 +65,16 @@ class Spectra:
 
     def in_denser_comb(self, row: int, order: float, own_spacings: list[float]) -> bool:
         """Whether the typical line of a comb at order / k is half as deep as those at ``order``."""
-        main, step = np.median(self.powers(row, order * np.arange(1, 4))), self.whole.step
+        main, step = median(self.powers(row, order * np.arange(1, 4)).tolist()), self.whole.step
         for k in range(2, min(33, int(order / (4 * PADDING * step)))):
             if any(abs(order / k - own) < 0.05 * own for own in own_spacings):
                 continue
             between = np.array([j for j in range(1, 3 * k) if j % k]) * order / k
-            between = between[at(self.explained, between / step) == 0]
+            between = between[~at(self.explained, between / step)]
             if (
                 len(between) > 2
-                and np.median(at(self.whole.levels[row], between / step)) > VISIBLE / 2
-                and np.median(self.powers(row, between)) > main / 4
+                and median(at(self.whole.levels[row], between / step).tolist()) > VISIBLE / 2
+                and median(self.powers(row, between).tolist()) > main / 4
             ):
                 return True
         return False

@@ -5,14 +5,12 @@ from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.features.feature_set import FeatureSet, Windows
-from shaftwise.features.indicators import indicators_and_moments
+from shaftwise.features.indicators import indicator_series
 from shaftwise.machine import Machine, Rotor
 from shaftwise.signal.averaging import mean_turn
 from shaftwise.signal.checks import channel_rows
 from shaftwise.signal.gear_signals import GearSignals
 from shaftwise.signal.turns import Method, Turns
-
-_WINDOWS_AT_ONCE = 16
 
 
 class GearFeatures(FeatureSet):
@@ -32,30 +30,25 @@ class GearFeatures(FeatureSet):
         rotors, angle = geared_rotors(windows.machine, self.shaft), windows.gear_angle
         samples, rate = channel_rows(windows.recording.samples), windows.recording.rate
         columns: dict[str, NDArray[np.floating]] = {}
-        for first in range(0, len(windows.bounds), _WINDOWS_AT_ONCE):
-            bounds = windows.bounds[first : first + _WINDOWS_AT_ONCE]
-            for rotor in rotors:
-                # The averages that have one length are worked on as a stack.
-                stacks: dict[int, dict[int, NDArray[np.float64]]] = {}
-                cut = Turns.in_windows(samples, bounds, rate=rate, angle=angle, ratio=rotor.ratio)
-                for row, turns in enumerate(cut, first):
-                    average = mean_turn(turns, method=self.method)[0]
-                    stacks.setdefault(len(average), {})[row] = average
-                for stack in stacks.values():
-                    for name, values in _indicators(np.array([*stack.values()]), rotor).items():
-                        column = name if self.shaft else f"{rotor.name}.{name}"
-                        columns.setdefault(column, np.empty(len(windows.bounds)))[[*stack]] = values
+        for rotor in rotors:
+            cut = Turns.in_windows(
+                samples, windows.bounds, rate=rate, angle=angle, ratio=rotor.ratio
+            )
+            averages = (mean_turn(turns, method=self.method)[0] for turns in cut)
+            found = indicator_series(_parts(average, rotor) for average in averages)
+            prefix = "" if self.shaft else f"{rotor.name}."
+            columns |= {prefix + name: values for name, values in found.items()}
         return columns
 
 
-def _indicators(averages: NDArray[np.float64], rotor: Rotor) -> dict[str, NDArray[np.float64]]:
-    if max(rotor.teeth) + 1 >= averages.shape[1] / 2:
+def _parts(average: NDArray[np.float64], rotor: Rotor) -> GearSignals:
+    teeth = tuple(rotor.teeth)
+    if max(teeth) + 1 >= len(average) / 2:
         raise ShaftwiseError(
-            f'the mesh of the {max(rotor.teeth)}-tooth gear on "{rotor.name}" lies above half the '
+            f'the mesh of the {max(teeth)}-tooth gear on "{rotor.name}" lies above half the '
             "sample rate. Record at a higher rate, or name another shaft."
         )
-    centred = averages - averages.mean(axis=1, keepdims=True)
-    return indicators_and_moments(GearSignals(average=centred, teeth=tuple(rotor.teeth)))
+    return GearSignals(average=average - average.sum() / len(average), teeth=teeth)
 
 
 def geared_rotors(machine: Machine | None, only: str | None = None) -> list[Rotor]:

@@ -1,6 +1,7 @@
 """The classic condition indicators of a gear, from its shaft's synchronous average."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from shaftwise.signal.gear_signals import GearSignals, gear_signals
 NORMALISED = {"FM4*": "difference", "NA4": "residual", "NB4": "envelope"}
 """Indicators that are a signal's fourth moment over the square of a reference variance."""
 _ROUNDING = 1e-12
+_POINTS_AT_ONCE = 1 << 17
 
 
 def gear_indicators(
@@ -51,7 +53,11 @@ def gear_indicators(
     found = indicators_and_moments(gear_signals(average, **options))
     if isinstance(healthy, SynchronousAverage) or getattr(healthy, "ndim", 0) == 1:
         healthy = cast(list[ArrayLike], [healthy])
-    references = None if healthy is None else _series(healthy, options)
+    references = (
+        None
+        if healthy is None
+        else indicator_series(gear_signals(one, **options) for one in healthy)
+    )
     for name, signal in NORMALISED.items():
         m4 = found.pop(f"{signal}_m4")
         del found[f"{signal}_m2"]
@@ -78,8 +84,10 @@ def gear_trend(
     >>> gear_trend(records, teeth=24)["NA4"].round(2)
     array([1.5 , 3.84])
     """
-    options = {"teeth": teeth, "shaft_orders": shaft_orders, "sidebands": sidebands}
-    trend = _series(averages, options)
+    trend = indicator_series(
+        gear_signals(one, teeth=teeth, shaft_orders=shaft_orders, sidebands=sidebands)
+        for one in averages
+    )
     for name, signal in NORMALISED.items():
         m2, m4 = trend.pop(f"{signal}_m2"), trend.pop(f"{signal}_m4")
         if name in trend:
@@ -87,27 +95,44 @@ def gear_trend(
     return trend
 
 
-def _series(
-    averages: Iterable[SynchronousAverage | ArrayLike], options: dict[str, Any]
-) -> dict[str, NDArray[np.float64]]:
-    records = [indicators_and_moments(gear_signals(one, **options)) for one in averages]
-    if not records:
+def indicator_series(signals: Iterable[GearSignals]) -> dict[str, NDArray[np.float64]]:
+    """``indicators_and_moments`` of each average of one shaft, in the order given."""
+    places: list[int] = []
+    found = []
+    for stack in _stacks(signals):
+        averages = np.array([one.average for one in stack.values()])
+        found.append(indicators_and_moments(replace(stack[max(stack)], average=averages)))
+        places += stack
+    if not found:
         raise ShaftwiseError("The list of averages is empty. Give at least one.")
-    return {name: np.array([record[name] for record in records]) for name in records[0]}
+    table = np.hstack([[*part.values()] for part in found])[:, np.argsort(places)]
+    return dict(zip(found[0], np.ascontiguousarray(table), strict=True))
+
+
+def _stacks(signals: Iterable[GearSignals]) -> Iterator[dict[int, GearSignals]]:
+    """Averages of one length, by their place in the series, a megabyte at a time."""
+    waiting: dict[int, dict[int, GearSignals]] = {}
+    for place, one in enumerate(signals):
+        stack = waiting.setdefault(len(one.average), {})
+        stack[place] = one
+        if len(stack) * len(one.average) >= _POINTS_AT_ONCE:
+            yield waiting.pop(len(one.average))
+    yield from waiting.values()
 
 
 def indicators_and_moments(signals: GearSignals) -> dict[str, NDArray[np.float64]]:
     """The indicators of one average or of each in a stack, and the moments in ``NORMALISED``."""
     x = _Moments.of(signals.average)
     rms, mesh_line = np.sqrt(x.m2), signals.demodulated()
-    envelope = np.abs(mesh_line)
-    level = envelope.mean(axis=-1)
+    level, envelope = _centred(np.abs(mesh_line))
+    least_variance = _ROUNDING**2 * x.m2
     d, r, e = (
-        _Moments.of(signal, least_variance=_ROUNDING**2 * x.m2)
-        for signal in (signals.difference, signals.residual, envelope - level[..., None])
+        _Moments.of(signal, least_variance)
+        for signal in (signals.difference, signals.residual, envelope)
     )
+    phase = _Moments.of(_centred(np.arctan2(mesh_line.imag, mesh_line.real))[1])
     mesh, sidebands = (
-        2 * np.abs(signals.orders[..., orders]).sum(axis=-1)
+        2 * np.abs(signals.orders.take(orders, axis=-1)).sum(axis=-1)
         for orders in (signals.mesh_orders, signals.sideband_orders)
     )
     mesh = mesh * (mesh > _ROUNDING * rms)
@@ -126,12 +151,18 @@ def indicators_and_moments(signals: GearSignals) -> dict[str, NDArray[np.float64
         "kurtosis": (x.m4, x.m2**2),
         "sideband_level": (sidebands, mesh),
         "amplitude_modulation": (np.sqrt(e.m2), level),
-        "phase_modulation": (np.angle(mesh_line).std(axis=-1), level > _ROUNDING * rms),
+        "phase_modulation": (np.sqrt(phase.m2), level > _ROUNDING * rms),
     }
     found = dict(zip(quotients, ratio(*zip(*quotients.values(), strict=True)), strict=True))
     for name, moments in zip(NORMALISED.values(), (d, r, e), strict=True):
         found |= {f"{name}_m2": moments.m2, f"{name}_m4": moments.m4}
     return found
+
+
+def _centred(rows: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Each row's mean, and the rows without it."""
+    means = rows.sum(axis=-1) / rows.shape[-1]
+    return means, rows - means[..., None]
 
 
 class _Moments(NamedTuple):
@@ -152,4 +183,5 @@ class _Moments(NamedTuple):
 
 def ratio(above: ArrayLike, below: ArrayLike) -> NDArray[np.float64]:
     """``above / below``, and 0 where ``below`` is."""
-    return np.asarray(above) / np.where(np.asarray(below) > 0, below, np.inf)
+    divisors = np.asarray(below)
+    return np.asarray(above) / np.where(divisors > 0, divisors, np.inf)

@@ -13,6 +13,8 @@ from shaftwise.errors import ShaftwiseError, suggestion
 
 # Fourth powers of values between these stay within float64.
 LARGEST_VALUE, SMALLEST_RANGE = 1e30, 1e-30
+_FLOATS = np.dtype(np.float64), np.dtype(np.float32)
+_READABLE = *_FLOATS, np.dtype(np.int16), np.dtype(np.int32)
 
 
 def checked_signal(
@@ -27,10 +29,10 @@ def checked_signal(
     """
     positive(rate, "rate")
     samples = real_array(x, name)
-    if sum(length > 1 for length in samples.shape) > 1:
+    if samples.size and samples.size != max(samples.shape, default=1):
         raise ShaftwiseError(f"{name} has shape {samples.shape}. Give one channel of it.")
     samples = samples.reshape(-1)
-    if samples.dtype not in (np.float32, np.float64) or not samples.flags.aligned:
+    if samples.dtype not in _FLOATS or not samples.flags.aligned:
         samples = samples.astype(np.float64)
     check_length(len(samples), name, shortest)
     check_values(samples, name)
@@ -58,7 +60,7 @@ def laid_out_like(x: ArrayLike, rows: NDArray[np.float64]) -> NDArray[np.float64
 
 def readable(values: NDArray[Any]) -> NDArray[Any]:
     """``values`` in a type that the kernels read, copied only if it must be."""
-    if values.dtype not in (np.float64, np.float32, np.int16, np.int32):
+    if values.dtype not in _READABLE:
         return values.astype(np.float32 if values.itemsize <= 2 else np.float64)
     # A field of a packed record array has strides that are not whole elements.
     return values if values.flags.aligned else values.copy()
@@ -66,7 +68,7 @@ def readable(values: NDArray[Any]) -> NDArray[Any]:
 
 def real_array(x: ArrayLike, name: str) -> NDArray[Any]:
     """``x`` as an array of real numbers, in its own type."""
-    if hasattr(x, "_mask") and np.ma.is_masked(x):  # Importing np.ma takes 10 ms.
+    if hasattr(x, "mask") and np.ma.is_masked(x):  # Importing np.ma takes 10 ms.
         raise ShaftwiseError(f"{name} has masked values. Fill them, or cut that stretch out.")
     try:
         array = np.asarray(x)

@@ -98,15 +98,14 @@ def _search(levels: Levels, step: float, pattern: Pattern) -> NDArray[np.float64
         reach = int(pattern.tolerance * order / spacing)
         orders = order + spacing * np.arange(-reach, reach + 1)
         centres = np.outer(_MULTIPLES, orders) / step
-        places = centres + offsets[:, None, None]
+        places = centres + offsets[:, None, None]  # Sidebands x harmonics x orders.
         lines = weighed(_smeared(running, places, smear * centres) if smear else at(levels, places))
-        main, beside = lines[:, 0], lines[:, 1:].sum(axis=1)  # Rows x harmonics x orders.
         trials = math.log(len(orders) * len(smears) * (4 if pattern.sideband else 2))
-        for count in (HARMONICS // 2, HARMONICS):
-            sums = {count: _balanced_sum(main[:, :count])}
+        for count, (plain, balanced) in _harmonic_sums(lines[:, 0]).items():
+            sums = {count: balanced}
             if pattern.sideband:
-                most = main[:, :count].sum(axis=1) + count
-                sums[3 * count] = sums[count] + np.minimum(beside[:, :count].sum(axis=1), most)
+                beside = lines[:, 1:, :count].sum(axis=(1, 2))
+                sums[3 * count] = balanced + np.minimum(beside, plain + count)
             for terms, total in sums.items():
                 best = total.argmax(axis=1)
                 surprise = gamma_surprise(total[rows, best], terms) - trials
@@ -135,18 +134,20 @@ def line_powers(
     return np.where(places < last, np.maximum(excess, 0) * noise[rows, points], 0)
 
 
-def at(levels: NDArray, places: NDArray[np.floating]) -> Levels:
+def at(levels: NDArray, places: NDArray[np.floating]) -> NDArray:
     """The levels at the nearest points, and 1 beyond either end."""
     points = np.rint(places).astype(np.intp)
-    inside = (points > 0) & (points < levels.shape[-1])
-    return np.where(inside, np.take(levels, points, axis=-1, mode="clip"), np.float32(1))
+    found = levels.take(points, axis=-1, mode="clip")
+    if (outside := (points <= 0) | (points >= levels.shape[-1])).any():
+        found[..., outside] = 1
+    return found
 
 
 def weighed(levels: Levels) -> Levels:
-    """Levels as they are up to the knee, and less above it, so a sum's chance is never too low."""
-    weights, strong = levels.copy(), np.flatnonzero(levels > KNEE)
-    weights.put(strong, KNEE + KNEE * np.log(levels.take(strong) / KNEE))
-    return weights
+    """Lowers the levels above the knee, in place, so that a sum's chance is never too low."""
+    strong = np.flatnonzero(levels > KNEE)
+    levels.put(strong, KNEE + KNEE * np.log(levels.take(strong) / KNEE))
+    return levels
 
 
 def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.floating]:
@@ -159,12 +160,17 @@ def gamma_surprise(total: NDArray[np.floating], terms: int) -> NDArray[np.floati
     return total - np.log1p(np.cumprod(ratios, axis=-1).sum(axis=-1))
 
 
-def _balanced_sum(lines: Levels) -> Levels:
-    first, second = lines[:, 0], np.zeros_like(lines[:, 0])
-    for harmonic in range(1, lines.shape[1]):
-        second = np.maximum(second, np.minimum(first, lines[:, harmonic]))
-        first = np.maximum(first, lines[:, harmonic])
-    return lines.sum(axis=1) - np.maximum(first - 2 * second, 0)
+def _harmonic_sums(lines: Levels) -> dict[int, tuple[Levels, Levels]]:
+    """Of half the harmonics and of all: the sum, as it is and with the strongest line capped."""
+    total = first = lines[:, 0]
+    second, sums = np.zeros_like(first), {}
+    for count in range(2, HARMONICS + 1):
+        line = lines[:, count - 1]
+        second = np.maximum(second, np.minimum(first, line))
+        first, total = np.maximum(first, line), total + line
+        if count in (HARMONICS // 2, HARMONICS):
+            sums[count] = total, total - np.maximum(first - 2 * second, 0)
+    return sums
 
 
 def _smeared(running: Levels, places: NDArray[np.floating], half: NDArray[np.floating]) -> Levels:

@@ -1,7 +1,7 @@
 """Fourier transforms along the last axis, their quick lengths, and a taper.
 
 They keep the precision of their input, and none is divided by its length. With its plan made, the
-core's transform takes a third to a half of the time of ``scipy.fft``, and it spares a process the
+core's transform takes as little as a third of the time of ``scipy.fft``, and it spares a process the
 0.2 s of importing that.
 """
 
@@ -43,7 +43,8 @@ def ifft(bins: NDArray[np.complexfloating], length: int | None = None) -> NDArra
 
 
 def _transform(name: str, x: NDArray[Any], length: int) -> NDArray[Any]:
-    if length > _LONGEST_PLAN:
+    # Only an even length lets the core halve a real transform.
+    if length > (_LONGEST_PLAN // 4 if length % 2 else _LONGEST_PLAN):
         import scipy.fft
 
         return getattr(scipy.fft, name)(x, length, norm="forward" if name[0] == "i" else "backward")

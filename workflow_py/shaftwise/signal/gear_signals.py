@@ -32,11 +32,11 @@ class GearSignals:
     @cached_property
     def mesh_orders(self) -> NDArray[np.intp]:
         """Every harmonic of every gear's mesh."""
-        return np.flatnonzero(self._distances == 0)
+        return self._within(0).nonzero()[0]
 
     @cached_property
     def sideband_orders(self) -> NDArray[np.intp]:
-        return np.flatnonzero((self._distances > 0) & (self._distances <= max(1, self.sidebands)))
+        return (self._within(max(1, self.sidebands)) ^ self._within(0)).nonzero()[0]
 
     @cached_property
     def residual(self) -> NDArray[np.float64]:
@@ -73,31 +73,34 @@ class GearSignals:
         others = self.mesh_orders[self.mesh_orders != mesh]
         nearest = int(np.abs(others - mesh).min(initial=mesh))
         reach = min(max(1, (nearest - 1) // 2), (self.average.shape[-1] - 1) // 2 - mesh)
-        offsets = np.arange(-reach, reach + 1)
         points = points or 1 << max(8, (16 * reach).bit_length())
         band = np.zeros((*self.orders.shape[:-1], points), dtype=np.complex128)
-        turned_back = 2 * np.exp(-1j * np.angle(self.orders[..., mesh, None]))
-        band[..., offsets] = self.orders[..., mesh + offsets] * turned_back
+        line = self.orders[..., mesh, None]
+        near = self.orders[..., mesh - reach : mesh + reach + 1] * (
+            2 * np.exp(-1j * np.angle(line))
+        )
+        band[..., : reach + 1], band[..., points - reach :] = near[..., reach:], near[..., :reach]
         return ifft(band)
 
-    @cached_property
-    def _distances(self) -> NDArray[np.intp]:
-        """From each order to the nearest mesh harmonic, as far as the sidebands reach."""
-        reach = max(1, self.sidebands)
-        distances = np.full(self.orders.shape[-1], reach + 1)
-        for distance in range(reach, -1, -1):
-            for teeth in self.teeth:
-                if distance <= teeth:
-                    distances[teeth - distance :: teeth] = distance
-                    distances[teeth + distance :: teeth] = distance
-        return distances
+    def _near_meshes(self, reach: int) -> list[slice]:
+        """The orders that are at most ``reach`` from a mesh harmonic."""
+        return [
+            slice(teeth + offset, None, teeth)
+            for teeth in self.teeth
+            for offset in range(-min(reach, teeth), min(reach, teeth) + 1)
+        ]
+
+    def _within(self, reach: int) -> NDArray[np.bool_]:
+        near = np.zeros(self.average.shape[-1] // 2 + 1, dtype=bool)
+        for orders in self._near_meshes(reach):
+            near[orders] = True
+        return near
 
     def _without(self, reach: int) -> NDArray[np.float64]:
-        """The average less the first shaft orders, and all within ``reach`` of a mesh harmonic."""
-        orders = self.orders.copy()
-        orders[..., : self.shaft_orders + 1] = 0
-        orders[..., np.flatnonzero(self._distances <= reach)] = 0
-        return irfft(orders, self.average.shape[-1])
+        kept = self.orders.copy()
+        for orders in slice(self.shaft_orders + 1), *self._near_meshes(reach):
+            kept[..., orders] = 0
+        return irfft(kept, self.average.shape[-1])
 
 
 def gear_signals(
@@ -120,7 +123,7 @@ def gear_signals(
     """
     given = average.signal if isinstance(average, SynchronousAverage) else average
     signal = checked_signal(given, rate=1, name="The average").astype(np.float64, copy=False)
-    counts = tuple(whole(z, "teeth", most=10_000) for z in np.ravel(np.array(teeth, dtype=object)))
+    counts = tuple(whole(z, "teeth", most=10_000) for z in np.array(teeth, dtype=object).flat)
     if not counts:
         raise ShaftwiseError("teeth is empty. Give the tooth count of each gear on the shaft.")
     if len(signal) <= (needed := 2 * (max(counts) + 1)):
@@ -129,7 +132,7 @@ def gear_signals(
             f"and its sidebands. It needs over {needed}: use more points, or a higher sample rate."
         )
     return GearSignals(
-        average=signal - signal.mean(),
+        average=signal - signal.sum() / len(signal),
         teeth=counts,
         shaft_orders=whole(shaft_orders, "shaft_orders", least=0, most=100),
         sidebands=whole(sidebands, "sidebands", least=0, most=100),

@@ -63,15 +63,15 @@ class Modulation:
 
         What a strong line among them leaks to its neighbours counts as noise there too.
         """
-        inner, levels = self.levels[:, 1:-1], self.levels.copy()
-        rows, places = np.nonzero((inner > 20) & points[1:-1])
-        heights = inner[rows, places]
-        peak = (heights >= self.levels[rows, places]) & (heights > self.levels[rows, places + 2])
-        beside = (places[peak, None] + 1 + _LEAK_POINTS).clip(0, len(points) - 1)
-        leaks = 1 + heights[peak, None] * _LEAK_SHARES
-        np.divide.at(
-            levels.reshape(-1), (rows[peak, None] * len(points) + beside).ravel(), leaks.ravel()
-        )
+        levels, width = self.levels.copy(), len(points)
+        flat = levels.reshape(-1)
+        strong = np.flatnonzero(flat > 20)
+        places = strong % width
+        strong = strong[points[places] & (places > 0) & (places < width - 1)]
+        peaks = strong[(flat[strong] >= flat[strong - 1]) & (flat[strong] > flat[strong + 1])]
+        places = peaks[:, None] % width
+        beside = peaks[:, None] - places + (places + _LEAK_POINTS).clip(0, width - 1)
+        np.divide.at(flat, beside.ravel(), (1 + flat[peaks, None] * _LEAK_SHARES).ravel())
         np.copyto(levels, 1, where=points)
         return replace(self, levels=levels)
 

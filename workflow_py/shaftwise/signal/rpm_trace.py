@@ -14,7 +14,8 @@ _MOST_KNOTS_PER_TURN = 64
 def angle_from_rpm(rpm: ArrayLike, *, rate: float) -> ShaftAngle:
     """The angle as the integral of a speed trace, which has ``rate`` values a second.
 
-    Angle 0 is at t = 0. An error in the trace builds up: 0.1% is a whole turn in a thousand.
+    Angle 0 is at t = 0, or where the shaft first moves. An error in the trace builds up: 0.1% is a
+    whole turn in a thousand.
 
     >>> round(float(angle_from_rpm(np.full(101, 600.0), rate=100).turns_at(0.5)), 9)
     5.0
