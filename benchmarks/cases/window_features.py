@@ -98,7 +98,7 @@ def morlet_case(length, scales, **targets):
         ours=lambda: morlet_transform(x, wavelet=wavelet, scales=scales, n_jobs=1),
         theirs=lambda: pywt.cwt(x, scales, "morl", method="fft")[0],
         agree=agree,
-        # The least by this method: a real FFT of the signal's length, and a product, for each scale.
+        # The least by this method: a real FFT of the signal and a product, for each scale.
         note=partial(arithmetic_share, len(scales) * length * (2.5 * np.log2(length) + 3)),
         **targets,
     )

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
-use shaftwise_simd::vectorised;
+use shaftwise_simd::{Aligned, vectorised};
 
 use crate::{lanes, sharing};
 
@@ -78,14 +78,20 @@ impl<'a> Transform<'a> {
         mut visit: impl FnMut(usize, &Piece, &[Complex64]),
     ) {
         let size = self.fft.len();
-        let zeros = |count| vec![Complex64::ZERO; count];
-        let (mut filter, mut product) = (zeros(size), zeros(size));
-        let mut scratch = zeros(self.fft.get_inplace_scratch_len());
-        let mut spectra = zeros(size * pieces.len().min(PIECES_AT_ONCE));
+        let lengths = [
+            size,
+            size,
+            self.fft.get_inplace_scratch_len(),
+            size * pieces.len().min(PIECES_AT_ONCE),
+        ];
+        let mut buffers = lengths.map(|length| Aligned::zeros(2 * length));
+        let [filter, product, scratch, spectra]: [&mut [Complex64]; 4] = buffers
+            .each_mut()
+            .map(|buffer| bytemuck::cast_slice_mut(buffer));
         for pieces in pieces.chunks(PIECES_AT_ONCE) {
             for (piece, spectrum) in pieces.iter().zip(spectra.chunks_mut(size)) {
                 self.lay_out(piece, spectrum);
-                self.fft.process_with_scratch(spectrum, &mut scratch);
+                self.fft.process_with_scratch(spectrum, scratch);
                 // With its lines reversed, a forward transform is the inverse one.
                 spectrum[1..].reverse();
             }
@@ -93,14 +99,14 @@ impl<'a> Transform<'a> {
                 if !pieces.iter().any(|piece| wanted(scale, piece)) {
                     continue;
                 }
-                self.sample_wavelets(scale, &mut filter);
-                self.fft.process_with_scratch(&mut filter, &mut scratch);
+                self.sample_wavelets(scale, filter);
+                self.fft.process_with_scratch(filter, scratch);
                 for (piece, spectrum) in pieces.iter().zip(spectra.chunks(size)) {
                     if wanted(scale, piece) {
-                        for ((out, line), gain) in product.iter_mut().zip(spectrum).zip(&filter) {
+                        for ((out, line), gain) in product.iter_mut().zip(spectrum).zip(&*filter) {
                             *out = line * gain;
                         }
-                        self.fft.process_with_scratch(&mut product, &mut scratch);
+                        self.fft.process_with_scratch(product, scratch);
                         visit(scale, piece, &product[..piece.length]);
                     }
                 }

@@ -10,12 +10,10 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use rustfft::{Fft, FftPlanner};
-use shaftwise_simd::Lanes;
+use shaftwise_simd::{Aligned, Lanes};
 
 /// Lines are unpacked four from each end at a time.
 const FEWEST_POINTS: usize = 8;
-/// In values. The FFT is a tenth slower where its vectors straddle cache lines.
-const ALIGNMENT: usize = 8;
 
 /// The plan and the buffers for waves of one length.
 pub struct Spectra {
@@ -23,7 +21,7 @@ pub struct Spectra {
     fft: Arc<dyn Fft<f64>>,
     /// cos θ and sin θ of four lines at a time, from line 1 to the middle one.
     angles: Vec<[[f64; 4]; 2]>,
-    buffers: Vec<f64>,
+    buffers: [Aligned; 3],
 }
 
 impl Spectra {
@@ -40,11 +38,11 @@ impl Spectra {
             let four: [_; 4] = from_fn(|i| (PI * (k + i) as f64 / points as f64).sin_cos());
             [four.map(|angle| angle.1), four.map(|angle| angle.0)]
         });
-        let values = 4 * points + 2 * fft.get_outofplace_scratch_len() + ALIGNMENT;
+        let lengths = [points, points, fft.get_outofplace_scratch_len()];
         Self {
             length,
             angles: angles.collect(),
-            buffers: vec![0.0; values],
+            buffers: lengths.map(|length| Aligned::zeros(2 * length)),
             fft,
         }
     }
@@ -59,10 +57,7 @@ impl Spectra {
         mean: f64,
     ) -> [[f64; 3]; 2] {
         let points = self.fft.len();
-        let start = self.buffers.as_ptr().align_offset(8 * ALIGNMENT);
-        let (packed, rest) = self.buffers[start..].split_at_mut(2 * points);
-        let (lines, scratch) = rest.split_at_mut(2 * points);
-        let scratch = &mut scratch[..2 * self.fft.get_outofplace_scratch_len()];
+        let [packed, lines, scratch] = self.buffers.each_mut().map(|buffer| &mut **buffer);
         let mut transform = |packed: &mut [f64], lines: &mut [f64]| {
             let [packed, lines, scratch] = [packed, lines, &mut *scratch].map(cast_slice_mut);
             self.fft

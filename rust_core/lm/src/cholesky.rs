@@ -8,7 +8,7 @@ use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
 use faer::{MatMut, MatRef, Par};
-use shaftwise_simd::{Lanes, WithLanes, vectorised, with_lanes};
+use shaftwise_simd::{Aligned, Lanes, WithLanes, vectorised, with_lanes};
 
 use crate::products::{add_scaled, dot};
 
@@ -19,53 +19,47 @@ pub struct Factor {
     side: usize,
     /// The side, padded with rows and columns of the identity to a multiple of four.
     stride: usize,
-    values: Vec<f64>,
-    /// Where in `values` the matrix starts, on a cache line.
-    start: usize,
+    values: Aligned,
     scratch: MemBuffer,
 }
 
 impl Factor {
     pub fn new(side: usize) -> Self {
         let stride = side.next_multiple_of(4);
-        let values = vec![0.0; stride * stride + 8];
         let scratch = cholesky_in_place_scratch::<f64>(side, Par::Seq, Default::default());
         Self {
             side,
             stride,
-            start: values.as_ptr().align_offset(64),
-            values,
+            values: Aligned::zeros(stride * stride),
             scratch: MemBuffer::new(scratch),
         }
     }
 
     /// Before `factorise`, the matrix goes in the lower triangle.
     pub fn lower_mut(&mut self) -> MatMut<'_, f64> {
-        let (values, side) = (&mut self.values[self.start..], self.stride);
-        MatMut::from_column_major_slice_mut(&mut values[..side * side], side, side)
+        MatMut::from_column_major_slice_mut(&mut self.values, self.stride, self.stride)
             .submatrix_mut(0, 0, self.side, self.side)
     }
 
     /// Column `j`, from the diagonal down.
     #[inline(always)]
     pub fn column_mut(&mut self, j: usize) -> &mut [f64] {
-        &mut self.values[self.start + j * self.stride..][j..self.side]
+        &mut self.values[j * self.stride..][j..self.side]
     }
 
     #[inline(always)]
     fn column(&self, j: usize) -> &[f64] {
-        &self.values[self.start + j * self.stride..][j..self.side]
+        &self.values[j * self.stride..][j..self.side]
     }
 
     fn lower(&self) -> MatRef<'_, f64> {
-        let values = &self.values[self.start..];
-        MatRef::from_column_major_slice_with_stride(values, self.side, self.side, self.stride)
+        MatRef::from_column_major_slice_with_stride(&self.values, self.side, self.side, self.stride)
     }
 
     /// Adds `shift` to the diagonal and factorises. False if that fails.
     pub fn factorise(&mut self, shift: f64) -> bool {
         let (side, stride) = (self.side, self.stride);
-        let values = &mut self.values[self.start..][..stride * stride];
+        let values = &mut *self.values;
         for (j, column) in values.chunks_mut(stride).enumerate() {
             column[side..].fill(0.0);
             column[j] += if j < side { shift } else { 1.0 };

@@ -1,7 +1,9 @@
-//! Run-time choice of vector instructions, for every kernel.
+//! What every kernel needs to use vector instructions, which are chosen at run time.
 
+mod aligned;
 mod lanes;
 
+pub use aligned::Aligned;
 pub use lanes::{Lanes, Portable, WithLanes, with_lanes};
 
 /// Runs `work`, an `#[inline(always)]` closure, with the widest instructions that the processor has.
