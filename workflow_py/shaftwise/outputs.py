@@ -14,13 +14,16 @@ def atomic(target: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}{target.suffix}")
+    outdated = draft.with_name(f"{draft.name}.outdated")
     try:
         yield draft
         if draft.is_dir() and target.is_dir():
-            shutil.rmtree(target)
+            # A folder can't be renamed over another, and one half deleted would look whole.
+            target.replace(outdated)
         draft.replace(target)
     finally:
         _remove(draft)
+        _remove(outdated)
 
 
 def remove_drafts(folder: Path) -> None:
