@@ -21,7 +21,7 @@ COST = re.compile(r"^(\w+) took ([\d.]+) s and (\d+) MB\.$", re.MULTILINE)
 
 
 def print_costs(results: Path) -> None:
-    """A row for each rule, the costliest first. Jobs run side by side, so the sum exceeds the run."""
+    """A row for each rule. Jobs run side by side, so their seconds exceed the run's."""
     jobs = pl.DataFrame(
         {
             "rule": rule,
@@ -39,9 +39,8 @@ def print_costs(results: Path) -> None:
         .group_by("rule")
         .agg(pl.len(), pl.sum("seconds"), pl.max("mb"), pl.last("job"), longest=pl.last("seconds"))
     )
-    print(
-        "| Rule | Jobs | Seconds | Peak MB | Longest job | Its seconds |\n|---|--:|--:|--:|---|--:|"
-    )
+    print("| Rule | Jobs | Seconds | Peak MB | Longest job | Its seconds |")
+    print("|---|--:|--:|--:|---|--:|")
     for row in rules.sort("seconds", descending=True).rows():
         print("| `{}` | {} | {:.1f} | {} | {} | {:.1f} |".format(*row), flush=True)
 
@@ -68,9 +67,7 @@ def run_simulated(recordings: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "study.yaml").write_text(yaml.safe_dump(study))
         first, again = timed(folder), timed(folder)
-        print(
-            f"\n{recordings:,} recordings take {first:.0f} s, and {again:.1f} s with nothing to do.\n"
-        )
+        print(f"\n{recordings:,} recordings: {first:.0f} s; with nothing to do, {again:.1f} s.\n")
         print_costs(Path(folder, "results"))
 
 

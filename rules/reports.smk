@@ -38,7 +38,7 @@ rule report:
         report(directory(f"{STUDY}/reports"), htmlindex="index.html", category="{study}"),
     log:
         f"{STUDY}/logs/report.log",
-    threads: 2 if len(plans) <= 2 else 1  # Among many studies, waiting for two cores would idle one.
+    threads: needs.report_threads(plans)
     resources:
         **needs.of_tables(),
     shell:

@@ -111,3 +111,11 @@ def test_the_auroc_interval_has_a_width_when_each_fold_tests_one_part_of_a_class
     summary = score(data, predictions_of(data, split), {"split": split}, [])[1]
     low, high = summary.filter(metric="macro_auroc")["low", "high"].row(0)
     assert high - low > 0.08
+
+
+def test_a_condition_of_many_readings_is_not_scored_value_by_value():
+    readings = [str(1480 + number) for number in range(25)]
+    data = labelled([one | {"load": one["repeat"]} for one in rig(speeds=readings)], windows=1)
+    split = GroupSplit(kind="hold_out", column="recording")
+    summary = score(data, predictions_of(data, split), {"split": split}, ["speed", "load"])[1]
+    assert {name.split("=")[0] for name in summary["condition"]} == {"all", "label", "load"}

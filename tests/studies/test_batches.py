@@ -18,3 +18,8 @@ def test_adding_a_file_changes_one_batch():
 def test_huge_files_get_a_batch_each():
     found = batches(dict.fromkeys("abc", 2 * MOST_BYTES))
     assert sorted(found.values()) == [["a"], ["b"], ["c"]]
+
+
+def test_a_few_short_recordings_share_a_job_and_a_hundred_do_not():
+    files = list(SIZES.items())
+    assert [len(batches(dict(files[:count]))) for count in (20, 100, 400)] == [1, 2, 4]

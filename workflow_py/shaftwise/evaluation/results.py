@@ -16,9 +16,7 @@ from shaftwise.recordings.download import locate
 from shaftwise.recordings.loading import load_recording
 from shaftwise.recordings.recording import Recording
 from shaftwise.recordings.sheet_row import SheetRow
-from shaftwise.studies.study import Study
-
-MOST_CONDITION_VALUES = 24
+from shaftwise.studies.study import MOST_CONDITION_VALUES, Study
 
 
 @dataclass(frozen=True)
@@ -122,14 +120,17 @@ class StudyResults:
         return {path.stem: read_table(path) for path in paths}
 
     @cached_property
-    def _rows(self) -> pl.DataFrame:
+    def used(self) -> pl.DataFrame:
+        """The rows of ``recordings`` that were not left out, or all those of a ready table."""
         if len(self.recordings):
             return self.recordings.filter(pl.col("left_out").is_null())
         return self.features
 
     @cached_property
     def labels(self) -> Labels:
-        return self.study.labels.completed(self._rows["label"].drop_nulls().unique().to_list())
+        return self.study.labels.completed(
+            self.used["label"].drop_nulls().unique(maintain_order=True).to_list()
+        )
 
     @property
     def classes(self) -> list[str]:
@@ -139,9 +140,9 @@ class StudyResults:
     def conditions(self) -> dict[str, list[str]]:
         """The values, in order, of each reported condition. One with over 24 gets no pages."""
         found = {
-            name: sorted(self._rows[name].drop_nulls().unique(), key=natural)
+            name: sorted(self.used[name].drop_nulls().unique(), key=natural)
             for name in self.study.reports.conditions
-            if name in self._rows.columns
+            if name in self.used.columns
         }
         return {
             name: values

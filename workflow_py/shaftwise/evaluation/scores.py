@@ -9,6 +9,7 @@ import polars as pl
 from shaftwise.evaluation.metrics import accuracy_interval, interval, macro_auroc
 from shaftwise.evaluation.table import LabelledTable
 from shaftwise.studies.splits import Split, held_out_column, strictness
+from shaftwise.studies.study import MOST_CONDITION_VALUES
 
 AUROC_DRAWS = 400
 SCORES = pl.Schema(
@@ -29,6 +30,11 @@ def score(
 
     The summary's accuracy is over all held-out predictions; its AUROC is the mean of the folds'.
     """
+    conditions = [
+        name
+        for name in conditions
+        if data.column(name).drop_nulls().n_unique() <= MOST_CONDITION_VALUES
+    ]
     scores: list[dict[str, Any]] = []
     summary: list[dict[str, Any]] = []
     for (model, name), own in predictions.group_by("model", "split", maintain_order=True):

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 
 MOST_FILES = 256
 MOST_BYTES = 400_000_000
+_EARLY_LIMITS = {0: 1 / 8, 1: 1 / 2}
+"""The first two halvings come sooner, so that a study of middling size keeps several cores busy."""
 
 
 def batches(sizes: Mapping[str, int]) -> dict[str, list[str]]:
@@ -20,8 +22,8 @@ def batches(sizes: Mapping[str, int]) -> dict[str, list[str]]:
     found, pending = {}, [("", sorted(sizes))]
     while pending:
         prefix, files = pending.pop()
-        fits = len(files) <= MOST_FILES and sum(sizes[file] for file in files) <= MOST_BYTES
-        if fits or len(files) == 1:
+        load = max(len(files) / MOST_FILES, sum(sizes[file] for file in files) / MOST_BYTES)
+        if load <= _EARLY_LIMITS.get(len(prefix), 1) or len(files) == 1:
             found[f"batch{prefix}"] = files
             continue
         halves = defaultdict(list)

@@ -25,6 +25,8 @@ from shaftwise.studies.sources import RecordingsSource, TableSource
 from shaftwise.studies.splits import Seeds, Split
 
 STUDY_FORMAT = 1
+MOST_CONDITION_VALUES = 24
+"""A condition with more holds readings, not settings, and gets no scores or pages of its own."""
 
 
 def _folder_name(name: str) -> str:

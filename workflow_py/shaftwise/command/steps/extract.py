@@ -1,10 +1,13 @@
 """The step that reads a batch of recordings, one at a time, and measures them."""
 
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from shaftwise.command.steps.facts import FACTS, KEY
 from shaftwise.diagnosis.settings import DiagnosisSettings
@@ -16,6 +19,8 @@ from shaftwise.recordings.download import file_sha256, locate
 from shaftwise.recordings.loading import load_recording
 from shaftwise.recordings.quality import assess
 from shaftwise.recordings.sheet_row import SheetRow
+
+Measured = tuple[SheetRow, dict[str, NDArray[np.float64]]]
 
 
 def extract(
@@ -33,7 +38,8 @@ def extract(
     A bad recording doesn't stop the batch. Its problem goes among the facts, so that ``gather``
     can report those of all batches at once.
     """
-    tables, all_facts, diagnoses = [], [], []
+    features: list[Measured] = []
+    all_facts, diagnoses = [], []
     hash_once = cache(file_sha256)  # A file has a row for each of its channels.
     for row, wanted in zip(rows, measured, strict=True):
         path = locate(row, offline=offline)
@@ -55,11 +61,22 @@ def extract(
             if diagnosis:
                 diagnoses.append(facts | diagnosis.row(recording, recipe.machine))
             facts |= {"rpm": windows.rpm, "windows": len(windows.bounds) * wanted}
-            named = {key: pl.lit(facts[key], pl.String) for key in KEY}
-            tables.append(pl.DataFrame(columns).with_columns(**named).head(facts["windows"]))
+            if wanted:
+                features.append((row, columns))
         except ShaftwiseError as error:
             facts["left_out"] = str(error)
         all_facts.append(facts)
-    write_table(outputs[0], pl.concat(tables, how="diagonal") if tables else pl.DataFrame())
+    write_table(outputs[0], _windows_table(features))
     write_table(outputs[1], pl.DataFrame(all_facts, KEY | FACTS))
     write_table(outputs[2], pl.DataFrame(diagnoses, {**KEY, **ROW}))
+
+
+def _windows_table(features: list[Measured]) -> pl.DataFrame:
+    """Like recordings share a frame, since one for each would cost half as much as measuring it."""
+    tables = [pl.DataFrame(schema=KEY | {"start_s": float, "end_s": float})]
+    for names, alike in groupby(features, key=lambda measured: list(measured[1])):
+        blocks = [(row, np.array(list(columns.values()))) for row, columns in alike]
+        keys = [(row.file, row.channel) for row, block in blocks for _ in range(block.shape[1])]
+        values = pl.DataFrame(np.hstack([block for _, block in blocks]), names, orient="col")
+        tables.append(pl.DataFrame(keys, KEY, orient="row").hstack(values))
+    return pl.concat(tables, how="diagonal")

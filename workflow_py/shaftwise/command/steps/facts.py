@@ -14,5 +14,5 @@ FACTS: dict[str, Any] = {
     "quality": list[str],
 }
 
-KEY = {"file": str, "channel": str}
+KEY: dict[str, Any] = {"file": str, "channel": str}
 """The columns that name a recording in each of a batch's tables."""

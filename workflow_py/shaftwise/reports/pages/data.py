@@ -37,23 +37,18 @@ def under(table: pl.DataFrame, where: dict[str, str] | None) -> pl.DataFrame:
 
 def used_rows(results: StudyResults, where: dict[str, str] | None = None) -> pl.DataFrame:
     """The rows of ``recordings`` that were not left out."""
-    rows = under(results.recordings, where)
-    return rows.filter(pl.col("left_out").is_null()) if len(rows) else rows
+    return pl.DataFrame() if results.study.table else under(results.used, where)
 
 
 def signal_unit(results: StudyResults) -> str | None:
     """The unit of the study's recordings, if the files or the sheet give one."""
-    return (
-        next(iter(results.recordings["unit"].drop_nulls()), None)
-        if len(results.recordings)
-        else None
-    )
+    return None if results.study.table else next(iter(results.used["unit"].drop_nulls()), None)
 
 
 def extent(results: StudyResults, where: dict[str, str] | None = None) -> str:
     """How much data there is, such as "480 windows from 48 recordings in 3 classes"."""
     windows = under(results.features, where)
-    rows = windows if results.study.table else used_rows(results, where)
+    rows = under(results.used, where)
     classes = rows["label"].drop_nulls().n_unique()
     kind = "simulated recording" if results.study.simulated else "recording"
     if results.study.table:
@@ -90,9 +85,8 @@ def caveats(results: StudyResults, *, brief: bool = False) -> list[Block]:
 
 def data(results: StudyResults) -> list[Block]:
     """How much there is of each class, and what the quality checks found."""
-    looks, used = class_looks(results), used_rows(results)
-    rows = results.features if results.study.table else used
-    labels = rows.with_columns(pl.col("label").fill_null(UNLABELLED))
+    looks = class_looks(results)
+    labels = results.used.with_columns(pl.col("label").fill_null(UNLABELLED))
     table = [
         {"Class": swatch(name, looks)}
         | (
@@ -131,14 +125,12 @@ def left_out(results: StudyResults) -> list[Block]:
     """Each selected signal that was not used, and why."""
     if not len(rows := left_out_rows(results)):
         return []
-    reasons: list[Block] = []
-    for (why,), own in rows.group_by("left_out", maintain_order=True):
-        reasons.append(
-            Paragraph(
-                [Strong(str(why)), " ", ", ".join(own["file"].unique(maintain_order=True))],
-                quiet=True,
-            )
-        )
+    files = rows.group_by("left_out", maintain_order=True).agg(
+        pl.col("file").unique(maintain_order=True)
+    )
+    reasons = [
+        Paragraph([Strong(why), " ", ", ".join(own)], quiet=True) for why, own in files.rows()
+    ]
     return [Details(f"Left out: {count(len(rows), 'signal')}", reasons)]
 
 

@@ -39,8 +39,8 @@ def commonest_mistake(predictions: pl.DataFrame) -> list[str]:
     ]
 
 
-def _matrix(results: StudyResults, predictions: pl.DataFrame, model: str, split: str) -> Plot:
-    rows = predictions.filter(model=model, split=split)
+def _matrix(results: StudyResults, model: str, split: str) -> Plot:
+    rows = results.predictions.filter(model=model, split=split)
     return Plot(
         plot_confusion(rows, classes=list(class_looks(results))),
         f"{count(len(rows), 'prediction')}, over all folds and seeds.",
@@ -56,8 +56,7 @@ def confusion(results: StudyResults) -> list[Block]:
     own = [pair for pair in pairs if pair[0] == headline.model]
     rivals = [pair for pair in pairs if pair[1] == headline.split and pair not in own]
     own_plots, rival_plots = (
-        [_matrix(results, results.predictions, *pair) for pair in chosen[:_MOST_MATRICES]]
-        for chosen in (own, rivals)
+        [_matrix(results, *pair) for pair in chosen[:_MOST_MATRICES]] for chosen in (own, rivals)
     )
     blocks: list[Block] = [Heading("Where it goes wrong"), Columns(own_plots)]
     if rivals:

@@ -147,7 +147,8 @@ def _listed(results: StudyResults, table: pl.DataFrame, where: Where, *, reasons
     shown = [
         c for c in dict.fromkeys(["channel", *results.conditions, "grade"]) if c in table.columns
     ]
-    varied = [c for c in shown if c not in (where or {}) and diagnosed(results)[c].n_unique() > 1]
+    every = results.table("diagnoses")
+    varied = [c for c in shown if c not in (where or {}) and every[c].n_unique() > 1]
     rows: list[dict[str, Any]] = [
         {"Recording": row["file"]}
         | {capital(column): row[column] for column in varied}
@@ -163,9 +164,9 @@ def _listed(results: StudyResults, table: pl.DataFrame, where: Where, *, reasons
     return Table(rows, formats={"Score": ".1f"}, limit=_MOST_ROWS)
 
 
-def clearest_case(results: StudyResults, where: Where = None) -> list[Block]:
+def clearest_case(results: StudyResults) -> list[Block]:
     """The evidence in the recording where a fault is clearest, if any is named."""
-    table = diagnosed(results, where)
+    table = diagnosed(results)
     if not len(table) or not len(named := table.filter(pl.col("faults").list.len() > 0)):
         return []
     row = named.sort("=score", descending=True, maintain_order=True).row(0, named=True)
