@@ -50,7 +50,7 @@ class Spectra:
     def crowding(self, family: NDArray[np.bool_], highest: float) -> NDArray[np.float64]:
         """How many times higher than in noise each row's highest other points are."""
         free = ~(self.explained | family)[: int(highest / self.whole.step)]
-        if (points := np.count_nonzero(free)) < 20:
+        if (points := int(np.count_nonzero(free))) < 20:
             return np.ones(len(self.whole.levels))
         count, others = max(8, points // 200), self.whole.levels[:, : len(free)] * free.astype("f4")
         others.partition(-count)

@@ -107,7 +107,8 @@ def spectral_coherence(
     kernel = np.exp(2j * np.pi * np.outer(offsets, np.arange(-1, pairs + 1)) / window).sum(axis=1)
     products, density = _products(standardised(samples), starts, hann, hann * kernel)
     length = padded_length(len(starts))
-    cyclic = np.arange(int(highest / frame_hz * length) + 1) * (frame_hz / length)
+    cyclic = np.arange(int(highest / frame_hz * length) + 1, dtype=np.float64)
+    cyclic *= frame_hz / length
     # The two windows pass each cyclic frequency with a gain that changes slowly.
     knots = np.linspace(0, highest, 16 * pairs)
     gain = np.abs(np.exp(-2j * np.pi * np.outer(knots / rate, offsets)) @ (hann**2 * kernel))
@@ -122,7 +123,7 @@ def spectral_coherence(
     _normalise(coherence, density, cyclic * (window / rate), scale)
     coherence[:, 0] = 1
     return SpectralCoherence(
-        frequencies=np.arange(window // 2 + 1) * (rate / window),
+        frequencies=np.arange(window // 2 + 1, dtype=np.float64) * (rate / window),
         cyclic_frequencies=cyclic,
         orders=cyclic / shaft_hz if shaft_hz else None,
         coherence=coherence,

@@ -99,7 +99,7 @@ def envelope_spectrum(
     padded = padded_length(len(envelope))
     step *= len(envelope) / padded
     lines = rfft(envelope * window, padded)[: int((high - low) / step) + 1]
-    frequencies = np.arange(len(lines)) * step
+    frequencies = np.arange(len(lines), dtype=np.float64) * step
     return EnvelopeSpectrum(
         frequencies=frequencies,
         orders=frequencies / shaft_hz if shaft_hz else None,

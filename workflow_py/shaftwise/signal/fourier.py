@@ -1,8 +1,8 @@
 """Fourier transforms along the last axis, their quick lengths, and a taper.
 
 They keep the precision of their input, and none is divided by its length. With its plan made, the
-core's transform takes as little as a third of the time of ``scipy.fft``, and it spares a process the
-0.2 s of importing that.
+core's transform takes as little as a third of the time of ``scipy.fft``, and it spares a process
+the 0.2 s of importing that.
 """
 
 from bisect import bisect_left, bisect_right
@@ -27,7 +27,7 @@ def rfft(x: NDArray[np.floating], length: int | None = None) -> NDArray[Any]:
     return _transform("rfft", x, length or x.shape[-1])
 
 
-def irfft(bins: NDArray[np.complexfloating], length: int) -> NDArray[Any]:
+def irfft(bins: NDArray[Any], length: int) -> NDArray[Any]:
     """The real signal that ``bins`` and their mirror images add up to: ``length`` times ``x``."""
     return _transform("irfft", bins, length)
 
@@ -37,7 +37,7 @@ def fft(z: NDArray[np.complexfloating], length: int | None = None) -> NDArray[An
     return _transform("fft", z, length or z.shape[-1])
 
 
-def ifft(bins: NDArray[np.complexfloating], length: int | None = None) -> NDArray[Any]:
+def ifft(bins: NDArray[Any], length: int | None = None) -> NDArray[Any]:
     """Σ bins[k] exp(2πi k n / length): ``length`` times ``z``."""
     return _transform("ifft", bins, length or bins.shape[-1])
 

@@ -127,7 +127,7 @@ class _Search:
                 for _ in range(2):
                     near = np.arange(max(0, centre - half), min(len(power), centre + half + 1))
                     weights = power[near] ** 2 + 1e-300
-                    centre = round(near @ weights / weights.sum())
+                    centre = round(float(near @ weights / weights.sum()))
                 if angle := self._track(order, lowest + centre, half):
                     yield angle
                 power[near] = 0
