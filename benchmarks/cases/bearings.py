@@ -73,7 +73,7 @@ def scipy_coherence(x, highest, window=256):
     frames = np.lib.stride_tricks.sliding_window_view(x.astype(np.float32), window)[::hop]
     spectra = np.ascontiguousarray(fft.fft(frames * hann).T)
     spectra /= np.sqrt(np.mean(np.abs(spectra) ** 2, axis=1, keepdims=True))
-    length, bins = fft.next_fast_len(len(frames), real=True), np.arange(window // 2 + 1)
+    length, bins = fft.next_fast_len(len(frames)), np.arange(window // 2 + 1)
     count, total = int(highest * hop / RATE * length) + 1, 0
     for pair in range(-1, pairs + 1):
         products = spectra[bins] * spectra[bins - pair].conj() * (-1) ** (pair % 2)

@@ -13,10 +13,10 @@ import shaftwise as sw
 
 RATE = 51_200
 PEERS = {"linear": "`np.interp`", "cubic": "`map_coordinates`", "sinc": "`map_coordinates`, cubic"}
-# For each point: 8 to locate it on the spline and 1 to add it to its sum. The cubic takes 16 for a
-# sample's B-spline coefficient and 18 to evaluate. The sinc takes two rows of 24 taps, and 9 to
+# For each point: 8 to locate it on the spline and 1 to add it to its sum. The cubic takes 17 for a
+# sample's curvature and 11 to evaluate. The sinc takes two rows of 24 taps, and 9 to
 # total and blend them. Linear interpolation waits on memory instead.
-OPERATIONS = {"cubic": 9 + 16 + 18, "sinc": 9 + 2 * 2 * 24 + 9}
+OPERATIONS = {"cubic": 9 + 17 + 11, "sinc": 9 + 2 * 2 * 24 + 9}
 
 
 def pulse_times(samples, pulses_per_rev=10):

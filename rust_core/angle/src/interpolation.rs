@@ -66,7 +66,7 @@ impl Interpolation {
     pub(crate) fn margin(self) -> usize {
         match self {
             Self::Linear => 0,
-            Self::Cubic => 1 + REACH,
+            Self::Cubic => REACH,
             Self::Sinc => TAPS / 2 - 1,
         }
     }
@@ -89,11 +89,6 @@ impl Interpolation {
     ) {
         assert_eq!(x.len(), self.needed(located));
         let upcoming = x.as_ptr_range().end;
-        let x = if let Self::Cubic = self {
-            b_spline_coefficients(lanes, x, scratch)
-        } else {
-            x
-        };
         // SAFETY, for each `window` below: `Grid::locate` holds every point within `span` samples,
         // and `x` runs as far past that as the interpolation's window is wide.
         match self {
@@ -104,27 +99,30 @@ impl Interpolation {
                 sums,
                 #[inline(always)]
                 |at, u| {
-                    let (left, right) = unsafe { pairs(lanes, x, at, 0) };
+                    let (left, right) = unsafe { pairs(lanes, x, at) };
                     lanes.mul_add(lanes.sub(right, left), u, left)
                 },
             ),
-            Self::Cubic => add_each(
-                lanes,
-                located,
-                upcoming,
-                sums,
-                #[inline(always)]
-                |at, u| {
-                    let ((a, b), (c, d)) =
-                        unsafe { (pairs(lanes, x, at, 0), pairs(lanes, x, at, 2)) };
-                    let (three, outer) = (lanes.splat(3.0), lanes.add(a, c));
-                    let cube = lanes.mul_add(lanes.sub(b, c), three, lanes.sub(d, a));
-                    let square = lanes.mul_add(b, lanes.splat(-2.0), outer);
-                    let inner = lanes.mul(lanes.mul_add(square, u, lanes.sub(c, a)), three);
-                    let inner = lanes.mul_add(cube, lanes.mul(u, u), inner);
-                    lanes.mul_add(inner, u, lanes.mul_add(b, lanes.splat(4.0), outer))
-                },
-            ),
+            Self::Cubic => {
+                let (curvatures, x) = (curvatures(lanes, x, scratch), &x[REACH..]);
+                add_each(
+                    lanes,
+                    located,
+                    upcoming,
+                    sums,
+                    #[inline(always)]
+                    |at, u| {
+                        let ((left, right), (m0, m1)) =
+                            unsafe { (pairs(lanes, x, at), pairs(lanes, curvatures, at)) };
+                        // The chord, plus u (u - 1) (m0 (2 - u) + m1 (1 + u)).
+                        let bow = lanes.mul_add(m0, lanes.splat(2.0), m1);
+                        let bow = lanes.mul_add(lanes.sub(m1, m0), u, bow);
+                        let before_right = lanes.sub(u, lanes.splat(1.0));
+                        let slope = lanes.mul_add(bow, before_right, lanes.sub(right, left));
+                        lanes.mul_add(slope, u, left)
+                    },
+                );
+            }
             Self::Sinc => {
                 let table = &*SINC;
                 add_each(
@@ -197,29 +195,30 @@ unsafe fn window<const N: usize>(x: &[f64], start: usize) -> &[f64; N] {
     unsafe { &*x.as_ptr().add(start).cast() }
 }
 
-/// The samples `offset` past each of `at`, and the samples after those.
+/// The samples at each of `at`, and the samples after those.
 ///
 /// # Safety
 /// All of them must lie within `x`.
 #[inline(always)]
-unsafe fn pairs<L: Lanes>(lanes: L, x: &[f64], at: &[u32; 4], offset: usize) -> (L::Four, L::Four) {
+unsafe fn pairs<L: Lanes>(lanes: L, x: &[f64], at: &[u32; 4]) -> (L::Four, L::Four) {
     let mut pairs = [[0.0; 2]; 4];
     for (pair, at) in pairs.iter_mut().zip(at) {
-        *pair = unsafe { *window(x, *at as usize + offset) };
+        *pair = unsafe { *window(x, *at as usize) };
     }
     lanes.unzip(pairs)
 }
 
-/// A sixth of the B-spline coefficients of `x`, less `REACH` at each end.
+/// A sixth of the spline's second derivative at each sample of `x`, less `REACH` at each end.
+/// It is the sample less its B-spline coefficient.
 ///
-/// The usual recursion can't be vectorised. But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
+/// Their recursion can't be vectorised. But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
 /// it and its mirror image equal a cascade of three-tap filters at distances 1, 2, 4 and 8. The
 /// first two are taken as one, and the last two find their taps in the fours that went before.
 #[inline(always)]
-fn b_spline_coefficients<'a, L: Lanes>(lanes: L, x: &[f64], into: &'a mut Vec<f64>) -> &'a [f64] {
+fn curvatures<'a, L: Lanes>(lanes: L, x: &[f64], into: &'a mut Vec<f64>) -> &'a [f64] {
     let [(s1, c1), (s2, c2), (s4, c4), (s8, c8)] =
         [1, 2, 4, 8].map(|distance| (POLE.powi(distance), 1.0 + POLE.powi(2 * distance)));
-    let gain = -POLE * c4 * c8;
+    let gain = 6.0 * -POLE * c4 * c8;
     let [t0, t1, t2, t3] = [c1 * c2, s1 * (c2 + s2), c1 * s2, s1 * s2].map(|tap| tap * gain);
     let (t0, t1, t2, t3) = (
         lanes.splat(t0),
@@ -234,14 +233,17 @@ fn b_spline_coefficients<'a, L: Lanes>(lanes: L, x: &[f64], into: &'a mut Vec<f6
     }
     let [mut a1, mut a2, mut b1, mut b2, mut b3, mut b4] = [lanes.splat(0.0); 6];
     let fours = into[..length].as_chunks_mut().0.iter_mut();
-    for (out, x) in fours.zip(x.windows(10).step_by(4)) {
+    // A result lags its window's middle by 12 samples. The first few are not used.
+    let lagging = x[3..].as_chunks().0;
+    for (four, (out, x)) in fours.zip(x.windows(10).step_by(4)).enumerate() {
         let at = |i: usize| x[i..i + 4].as_chunks().0[0];
         let mut a = lanes.mul(lanes.load(at(3)), t0);
         a = lanes.mul_add(lanes.add(lanes.load(at(2)), lanes.load(at(4))), t1, a);
         a = lanes.mul_add(lanes.add(lanes.load(at(1)), lanes.load(at(5))), t2, a);
         a = lanes.mul_add(lanes.add(lanes.load(at(0)), lanes.load(at(6))), t3, a);
         let b = lanes.mul_add(lanes.add(a, a2), by_four, a1);
-        *out = lanes.store(lanes.mul_add(lanes.add(b, b4), by_eight, b2));
+        let coefficients = lanes.mul_add(lanes.add(b, b4), by_eight, b2);
+        *out = lanes.store(lanes.sub(lanes.load(lagging[four.saturating_sub(3)]), coefficients));
         (a1, a2, b1, b2, b3, b4) = (a, a1, b, b1, b2, b3);
     }
     &into[2 * REACH - 6..length]

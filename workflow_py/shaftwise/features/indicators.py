@@ -15,7 +15,7 @@ from shaftwise.signal.gear_signals import GearSignals, gear_signals
 NORMALISED = {"FM4*": "difference", "NA4": "residual", "NB4": "envelope"}
 """Indicators that are a signal's fourth moment over the square of a reference variance."""
 _ROUNDING = 1e-12
-_POINTS_AT_ONCE = 1 << 17
+_POINTS_AT_ONCE = 1 << 18
 
 
 def gear_indicators(
@@ -110,7 +110,7 @@ def indicator_series(signals: Iterable[GearSignals]) -> dict[str, NDArray[np.flo
 
 
 def _stacks(signals: Iterable[GearSignals]) -> Iterator[dict[int, GearSignals]]:
-    """Averages of one length, by their place in the series, a megabyte at a time."""
+    """Averages of one length, by their place in the series, two megabytes at a time."""
     waiting: dict[int, dict[int, GearSignals]] = {}
     for place, one in enumerate(signals):
         stack = waiting.setdefault(len(one.average), {})

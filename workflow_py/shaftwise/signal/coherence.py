@@ -11,7 +11,7 @@ from shaftwise.errors import ShaftwiseError
 from shaftwise.signal.angle import ShaftAngle
 from shaftwise.signal.checks import checked_signal, positive, whole
 from shaftwise.signal.envelope import EnvelopeSpectrum, checked_band
-from shaftwise.signal.fourier import fft, padded_length, rfft
+from shaftwise.signal.fourier import fft, rfft
 from shaftwise.signal.pulses import given_speed_hz
 from shaftwise.signal.whitening import standardised
 
@@ -80,6 +80,8 @@ def spectral_coherence(
     >>> round(found.frequencies[10:][found.amplitudes[10:].argmax()])
     87
     """
+    from scipy.fft import next_fast_len
+
     window = whole(window, "window", least=16, most=1 << 16)
     if window % 2:
         raise ShaftwiseError(f"window must be even, but is {window}.")
@@ -106,7 +108,7 @@ def spectral_coherence(
     hann = np.cos(np.pi * offsets / window) ** 2
     kernel = np.exp(2j * np.pi * np.outer(offsets, np.arange(-1, pairs + 1)) / window).sum(axis=1)
     products, density = _products(standardised(samples), starts, hann, hann * kernel)
-    length = padded_length(len(starts))
+    length = next_fast_len(len(starts))
     cyclic = np.arange(int(highest / frame_hz * length) + 1, dtype=np.float64)
     cyclic *= frame_hz / length
     # The two windows pass each cyclic frequency with a gain that changes slowly.
