@@ -80,8 +80,7 @@ def test_says_what_is_missing(changes, window, message):
 
 
 def test_the_vote_is_a_scikit_learn_classifier_and_takes_several_labels():
-    one_column = {"check_supervised_y_2d": "One column is a matrix of one label."}
-    check_estimator(sw.EvidenceClassifier(), expected_failed_checks=one_column, on_skip=None)
+    check_estimator(sw.EvidenceClassifier(), on_skip=None)
     X = np.random.default_rng(0).normal(size=(300, 20))
     Y = np.column_stack([X[:, 3] > 0.5, X[:, 7] < 0]).astype(int)
     assert (sw.EvidenceClassifier().fit(X[:200], Y[:200]).predict(X[200:]) == Y[200:]).mean() > 0.95

@@ -211,7 +211,8 @@ unsafe fn pairs<L: Lanes>(lanes: L, x: &[f64], at: &[u32; 4]) -> (L::Four, L::Fo
 /// A sixth of the spline's second derivative at each sample of `x`, less `REACH` at each end.
 /// It is the sample less its B-spline coefficient.
 ///
-/// Their recursion can't be vectorised. But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
+/// The coefficients' recursion can't be vectorised.
+/// But 1/(1 - pq) = (1 + pq)(1 + p²q²)(1 + p⁴q⁴)..., so
 /// it and its mirror image equal a cascade of three-tap filters at distances 1, 2, 4 and 8. The
 /// first two are taken as one, and the last two find their taps in the fours that went before.
 #[inline(always)]
