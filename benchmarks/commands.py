@@ -61,6 +61,12 @@ def main() -> None:
     for repeats, what in [(1, "4 recordings of 10 s"), (3, "the same, with nothing to do")]:
         seconds, megabytes = best_of(repeats, "-m", "shaftwise", "run", "noise.yaml")
         print(f"| `run` | {what} | {seconds:.2f} | {megabytes:.0f} | | |", flush=True)
+    for what, arguments in {
+        "`report` | that study's page": ["report", "study", "folder=results/noise"],
+        "`init` | the five recordings": ["init", "."],
+    }.items():
+        seconds, megabytes = best_of(1, "-m", "shaftwise", *arguments)
+        print(f"| {what} | {seconds:.2f} | {megabytes:.0f} | | |", flush=True)
     options = {
         "--help": [],
         "inspect": [],

@@ -16,7 +16,7 @@ import yaml
 
 from shaftwise.studies.bundle import WORKFLOW
 
-RUN = [sys.executable, "-m", "shaftwise", "run", "study.yaml", "--config", "offline=true"]
+RUN = [sys.executable, "-m", "shaftwise", "run", "gears.yaml", "--config", "offline=true"]
 COST = re.compile(r"^(\w+) took ([\d.]+) s and (\d+) MB\.$", re.MULTILINE)
 
 
@@ -65,7 +65,7 @@ def run_simulated(recordings: int) -> None:
         "machine": str(WORKFLOW / "config" / "machines" / "gear_rig.yaml"),
     }
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "study.yaml").write_text(yaml.safe_dump(study))
+        Path(folder, "gears.yaml").write_text(yaml.safe_dump(study))
         first, again = timed(folder), timed(folder)
         print(f"\n{recordings:,} recordings: {first:.0f} s; with nothing to do, {again:.1f} s.\n")
         print_costs(Path(folder, "results"))

@@ -119,3 +119,13 @@ def test_a_condition_of_many_readings_is_not_scored_value_by_value():
     split = GroupSplit(kind="hold_out", column="recording")
     summary = score(data, predictions_of(data, split), {"split": split}, ["speed", "load"])[1]
     assert {name.split("=")[0] for name in summary["condition"]} == {"all", "label", "load"}
+
+
+def test_a_perfect_auroc_claims_no_interval():
+    data = labelled(rig(["healthy", "inner", "outer"], repeats=3), multi_label=True)
+    split = GroupSplit(kind="hold_out", column="part")
+    predictions = predictions_of(data, split)
+    truth = data.membership[predictions["window"]].astype(float)
+    perfect = predictions.with_columns(pl.DataFrame(truth, ["p.inner", "p.outer"], orient="row"))
+    summary = score(data, perfect, {"split": split}, [])[1].filter(metric="macro_auroc")
+    assert summary["value", "low", "high"].row(0) == (pytest.approx(1), None, None)

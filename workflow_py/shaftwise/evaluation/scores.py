@@ -97,6 +97,8 @@ class _Scored:
         if areas:
             values, counts = np.swapaxes(areas, 0, 1)
             value, *drawn = np.average(values, axis=0, weights=counts)
-            low, high = interval(np.array(drawn), value) if drawn else (None, None)
+            # Where every draw is perfect, an interval of no width would claim certainty.
+            varies = drawn and np.ptp(drawn) > 1e-12
+            low, high = interval(np.array(drawn), value) if varies else (None, None)
             overall = {"condition": "all", "metric": "macro_auroc", "value": value}
             yield folds, overall | {"low": low, "high": high, "groups": len(names)}

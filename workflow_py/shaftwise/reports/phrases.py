@@ -14,7 +14,7 @@ def score(metric: str, value: float) -> str:
     >>> score("accuracy", 0.9563), score("accuracy", 0.99999), score("macro_auroc", 0.9312)
     ('95.6%', '99.9%', '0.931')
     """
-    value = min(value, 0.999) if value < 1 else value
+    value = min(value, 0.999) if value < 1 - 1e-12 else value
     return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}"
 
 

@@ -220,7 +220,8 @@ def _spectra(specimens: Specimens) -> Iterator[Block]:
     highest = None if specimens.has_speed else _HIGHEST_ENVELOPE_HZ
     yield Plot(
         plot_envelope_spectrum(envelopes, lines=faults, highest=highest, **options),
-        "How often impacts repeat. Peaks on a part's marks point to that part."
+        "How often impacts repeat."
+        + " Peaks on a part's marks point to that part." * bool(faults)
         + _own_scales(specimens),
         title="Envelope spectrum",
     )

@@ -40,16 +40,21 @@ def colors_of(names: Mapping[str, Any], colors: Colors) -> dict[str, str]:
     return {name: look.color for name, look in looks(names).items()} | dict(colors or {})
 
 
-def thinned(x: NDArray[Any], y: NDArray[Any]) -> Trace:
-    """The lowest and highest point in each column of the plot, so that no peak is lost."""
+def extremes(y: NDArray[Any]) -> NDArray[np.int64]:
+    """Where the lowest and highest point in each column of the plot lie, and both ends."""
+    if len(y) <= 2 * _COLUMNS + 4:
+        return np.arange(len(y))
     size = -(-len(y) // _COLUMNS)
-    if size <= 2:
-        return x, y
     whole = len(y) // size * size
     columns, starts = y[:whole].reshape(-1, size), np.arange(0, whole, size)
     last = y[whole - 1 :]
     ends = [0, whole - 1 + last.argmin(), whole - 1 + last.argmax(), len(y) - 1]
-    kept = np.unique(np.r_[starts + columns.argmin(axis=1), starts + columns.argmax(axis=1), ends])
+    return np.unique(np.r_[starts + columns.argmin(axis=1), starts + columns.argmax(axis=1), ends])
+
+
+def thinned(x: NDArray[Any], y: NDArray[Any]) -> Trace:
+    """A trace cut down to its ``extremes``, so that no peak is lost."""
+    kept = extremes(y)
     return x[kept], y[kept]
 
 

@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.recording import Recording
 from shaftwise.reports.phrases import fault_name
-from shaftwise.reports.plots.lanes import Colors, Trace, named, plot_lanes, skyline, with_unit
+from shaftwise.reports.plots.lanes import (
+    Colors,
+    Trace,
+    extremes,
+    named,
+    plot_lanes,
+    skyline,
+    with_unit,
+)
 from shaftwise.reports.style import INK, MUTED, add_legend, short, styled
 from shaftwise.signal.checks import checked_signal, positive
 from shaftwise.signal.envelope import EnvelopeSpectrum
@@ -46,7 +54,8 @@ def plot_waveform(
         samples = checked_signal(recording.samples, rate=recording.rate, name=recording.name)
         if seconds is not None:
             samples = samples[: max(2, round(positive(seconds, "seconds") * recording.rate))]
-        traces[name] = np.arange(len(samples)) / recording.rate, samples
+        kept = extremes(samples)
+        traces[name] = kept / recording.rate, samples[kept]
     spans = {name: (float(y.min()), float(y.max())) for name, (_, y) in traces.items()}
     ylabel = with_unit("Signal", next(iter(given.values())).unit)
     return plot_lanes(traces, spans, colors=colors, xlabel="Time (s)", ylabel=ylabel)[0]
