@@ -37,8 +37,8 @@ STEP = (
     " 2>&1 | tee {log:q} >&2"
 )
 
-# Long jobs, and those that they wait for, start first. Short ones fill the cores at the end.
-LONGEST, FEEDING, LONG = 3, 2, 1
+# Brief jobs that others wait for start first, then the longest. Reports fill the cores at the end.
+GATEWAYS, EXPERIMENTS, MEASURING, TRAINING = 4, 3, 2, 1
 
 
 wildcard_constraints:

@@ -28,7 +28,7 @@ rule extract:
         f"{STUDY}/logs/extract-{{batch}}.log",
     group:
         "measure"
-    priority: FEEDING
+    priority: MEASURING
     resources:
         **needs.of_batch(plans),
     shell:
@@ -48,7 +48,7 @@ rule gather:
     log:
         f"{STUDY}/logs/gather.log",
     localrule: True
-    priority: FEEDING
+    priority: GATEWAYS
     resources:
         **needs.of_tables(),
     shell:
@@ -66,7 +66,7 @@ rule table:
     log:
         f"{STUDY}/logs/table.log",
     localrule: True
-    priority: FEEDING
+    priority: GATEWAYS
     resources:
         **needs.small(),
     shell:

@@ -17,7 +17,7 @@ rule train:
     threads: needs.training_threads(plans)
     group:
         "learn"
-    priority: LONG
+    priority: TRAINING
     resources:
         **needs.of_training(),
     shell:
@@ -33,7 +33,7 @@ rule experiment:
     log:
         f"{STUDY}/logs/experiment-{{experiment}}.log",
     threads: needs.training_threads(plans)
-    priority: LONGEST
+    priority: EXPERIMENTS
     resources:
         **needs.of_training(),
     shell:

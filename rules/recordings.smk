@@ -10,7 +10,7 @@ rule download:
         f"{STUDY}/logs/download-{{batch}}.log",
     localrule: True  # Many clusters' compute nodes have no internet.
     retries: 0  # Each file is retried within the job.
-    priority: FEEDING
+    priority: GATEWAYS
     resources:
         **needs.small(),
     shell:
@@ -26,7 +26,7 @@ rule simulate:
         f"{STUDY}/logs/simulate-{{batch}}.log",
     group:
         "measure"
-    priority: FEEDING
+    priority: MEASURING
     resources:
         **needs.of_batch(plans),
     shell:
