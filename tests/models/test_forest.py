@@ -4,7 +4,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from shaftwise import ForestClassifier
 
-X = np.random.default_rng(0).normal(size=(700, 5))
+X = np.random.default_rng(0).normal(size=(4500, 5))
 
 
 @pytest.mark.parametrize("peer", [RandomForestClassifier, ExtraTreesClassifier])

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// Rows that descend a tree side by side, so that their memory loads overlap.
-const LANES: usize = 16;
+/// Rows that descend a tree together: many share a node's cost, and their sums must stay in cache.
+const BLOCK: usize = 4096;
 
 /// The nodes of all trees. A node's children come after it, and a leaf's feature is negative.
 pub struct Forest<'a> {
@@ -34,52 +34,74 @@ impl Forest<'_> {
             return Err(Malformed);
         }
         let mut sums = vec![0.0; rows.len() / width * self.classes];
-        // A tree stays in the cache while it serves a block of rows.
-        let block = 64 * LANES;
-        for (rows, sums) in rows
-            .chunks(block * width)
-            .zip(sums.chunks_mut(block * self.classes))
-        {
-            for &root in self.roots {
-                let lanes = rows
-                    .chunks(LANES * width)
-                    .zip(sums.chunks_mut(LANES * self.classes));
-                for (rows, sums) in lanes {
-                    self.add_leaves(root as usize, rows, width, sums)
-                        .ok_or(Malformed)?;
-                }
-            }
+        let blocks = rows
+            .chunks(BLOCK * width)
+            .zip(sums.chunks_mut(BLOCK * self.classes));
+        for (rows, sums) in blocks {
+            let column = |feature| rows.chunks(width).map(|row| row[feature]).collect();
+            let columns: Vec<Vec<f32>> = (0..width).map(column).collect();
+            self.add_leaves(&columns, sums).ok_or(Malformed)?;
         }
         sums.iter_mut()
             .for_each(|sum| *sum /= self.roots.len() as f64);
         Ok(sums)
     }
 
-    fn add_leaves(&self, root: usize, rows: &[f32], width: usize, sums: &mut [f64]) -> Option<()> {
-        let mut nodes = [root; LANES];
-        let mut moving = true;
-        while std::mem::take(&mut moving) {
-            for (node, row) in nodes.iter_mut().zip(rows.chunks_exact(width)) {
-                let feature = *self.features.get(*node)?;
-                let value = f64::from(*row.get(feature.max(0) as usize)?);
-                let right = value > *self.thresholds.get(*node)?;
-                let child = self.children.get(*node)?[usize::from(right)] as usize;
-                // Only ever moving on keeps a damaged forest from looping.
-                let descends = (feature >= 0) & (child > *node);
-                *node = std::hint::select_unpredictable(descends, child, *node);
-                moving |= descends;
+    /// Each node deals its rows to its children, with no branch that depends on a row.
+    fn add_leaves(&self, columns: &[Vec<f32>], sums: &mut [f64]) -> Option<()> {
+        let count = columns[0].len();
+        let (mut order, mut rights, mut pending) = (vec![0; count], vec![0; count], Vec::new());
+        for &root in self.roots {
+            order
+                .iter_mut()
+                .zip(0u32..)
+                .for_each(|(row, index)| *row = index);
+            pending.push((usize::try_from(root).ok()?, 0..count));
+            while let Some((node, span)) = pending.pop() {
+                let rows = &mut order[span.clone()];
+                let Ok(feature) = usize::try_from(*self.features.get(node)?) else {
+                    let shares = self
+                        .shares
+                        .get(node * self.classes..(node + 1) * self.classes)?;
+                    for &row in &*rows {
+                        let sums = &mut sums[row as usize * self.classes..][..self.classes];
+                        sums.iter_mut()
+                            .zip(shares)
+                            .for_each(|(sum, share)| *sum += share);
+                    }
+                    continue;
+                };
+                let lefts = deal(
+                    rows,
+                    columns.get(feature)?,
+                    *self.thresholds.get(node)?,
+                    &mut rights,
+                );
+                let spans = [span.start..span.start + lefts, span.start + lefts..span.end];
+                for (&child, span) in self.children.get(node)?.iter().zip(spans) {
+                    // Only ever moving on keeps a damaged forest from looping.
+                    let child = usize::try_from(child).ok().filter(|&child| child > node)?;
+                    if !span.is_empty() {
+                        pending.push((child, span));
+                    }
+                }
             }
-        }
-        for (node, sums) in nodes.iter().zip(sums.chunks_exact_mut(self.classes)) {
-            let shares = self
-                .shares
-                .get(node * self.classes..(node + 1) * self.classes)?;
-            sums.iter_mut()
-                .zip(shares)
-                .for_each(|(sum, share)| *sum += share);
         }
         Some(())
     }
+}
+
+/// Moves the rows whose value is above the threshold to the end. Returns how many others there are.
+fn deal(rows: &mut [u32], values: &[f32], threshold: f64, scratch: &mut [u32]) -> usize {
+    let mut rights = 0;
+    for index in 0..rows.len() {
+        let row = rows[index];
+        (rows[index - rights], scratch[rights]) = (row, row);
+        rights += usize::from(f64::from(values[row as usize]) > threshold);
+    }
+    let lefts = rows.len() - rights;
+    rows[lefts..].copy_from_slice(&scratch[..rights]);
+    lefts
 }
 
 #[cfg(test)]
@@ -99,6 +121,15 @@ mod tests {
     fn a_value_at_the_threshold_goes_left() {
         let shares = STUMP.mean_shares(&[9.0, 0.5, 0.0, 0.6], 2);
         assert_eq!(shares, Ok(vec![1.0, 0.0, 0.25, 0.75]));
+    }
+
+    #[test]
+    fn a_node_that_is_its_own_child_is_an_error() {
+        let looping = Forest {
+            children: &[[0, 2], [-1, -1], [-1, -1]],
+            ..STUMP
+        };
+        assert_eq!(looping.mean_shares(&[0.0, 0.0], 2), Err(Malformed));
     }
 
     #[test]
