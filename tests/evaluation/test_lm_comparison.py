@@ -49,7 +49,7 @@ def test_the_section_sets_the_printed_figures_beside_ours(compared):
 
     class Results:
         study = Study.parse({"table": {"sklearn": "iris"}}, source="test")
-        classes = data.classes
+        classes, labels = data.classes, data.labels
 
         def experiment(self, name):
             return tables

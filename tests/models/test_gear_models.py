@@ -48,6 +48,12 @@ def test_a_group_that_does_not_carry_over_to_another_speed_loses_its_say():
     assert model.score(*operating_points([2], rng)[:2]) > 0.95
 
 
+def test_columns_in_another_order_are_refused():
+    X, y, _ = operating_points([0], np.random.default_rng(0))
+    with pytest.raises(sw.ShaftwiseError, match="same order"):
+        sw.SignatureClassifier().fit(X, y).predict(X.select(reversed(X.columns)))
+
+
 def test_one_wild_feature_does_not_outvote_the_rest():
     rng = np.random.default_rng(0)
     patterns, y = rng.normal(size=(3, 50)), np.repeat(np.arange(3), 4)

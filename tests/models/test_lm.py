@@ -177,7 +177,7 @@ def test_a_frame_gives_what_its_array_gives():
         (LMClassifier(), {"y": np.zeros(150)}, "only one class"),
         (LMClassifier(), {"y": IRIS[1][1:]}, "inconsistent numbers"),
         (LMClassifier(), {"y": IRIS[0]}, "0/1 column"),
-        (LMClassifier(), {"groups": [1, 2]}, "one group for each row"),
+        (LMClassifier(), {"groups": [1, 2]}, "Give one a row"),
         (LMClassifier(mode="paper"), {"y": np.eye(3)[IRIS[1]]}, "several faults"),
         (LMClassifier(mode="paper", class_order=[0, 1]), {}, 'lacks "2"'),
     ],

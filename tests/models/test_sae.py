@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from shaftwise import SAEClassifier, ShaftwiseError
 from shaftwise.models.sae.descent import _optimiser
 from shaftwise.models.sae.recipe import Schedule
+from shaftwise.models.sae.training import Lesson, in_stacks
 from shaftwise.nn.stack import Activation, Stack
 
 X, y = load_iris(return_X_y=True)
@@ -34,6 +35,13 @@ def test_a_stacked_network_trains_the_same_as_a_single_one(options):
         alone = clone(model).fit(X[own], y[own])
         np.testing.assert_allclose(model.thresholds_, alone.thresholds_, atol=1e-4)
         np.testing.assert_allclose(model.predict_proba(X), alone.predict_proba(X), atol=1e-4)
+
+
+def test_a_stack_keeps_each_activations_networks_together_where_they_fit(monkeypatch):
+    monkeypatch.setattr(Lesson, "most_in_a_stack", 4)
+    names = ["elu"] * 3 + ["relu"] * 2 + ["swish"] * 2 + ["tanh"] * 6
+    lessons = [SAEClassifier(activation=name).lesson(X, y) for name in names]
+    assert list(in_stacks(lessons)) == [[0, 1, 2], [3, 4, 5, 6], [7, 8, 9], [10, 11, 12]]
 
 
 def test_the_saved_attributes_are_enough_to_predict():

@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.classifier import Classifier, numbered
+from shaftwise.models.classifier import Classifier, class_means
+from shaftwise.models.inputs import numbered
 from shaftwise.models.scaling import Floats, feature_scaling
 
 LEAST_SHRINKAGE = 1e-3
@@ -98,7 +98,7 @@ class GaussianClassifier(Classifier):
         _, first, cells = np.unique(cells, return_index=True, return_inverse=True)
         root = np.linalg.cholesky(covariance)
         self.whiteners_.append(whitener := np.linalg.inv(root).T.copy())
-        self.means_.append(_means(scores, cells) @ whitener)
+        self.means_.append(class_means(scores, cells) @ whitener)
         self.log_weights_.append(np.log(prior * np.bincount(cells)) - np.log(root.diagonal()).sum())
         self.members_.append(classes[first])
 
@@ -127,13 +127,8 @@ class GaussianClassifier(Classifier):
         return evidence
 
 
-def _means(scores: Floats, cells: NDArray[np.int64]) -> Floats:
-    members = csr_array((1 / np.bincount(cells)[cells], (cells, np.arange(len(cells)))))
-    return members @ scores
-
-
 def _residuals(scores: Floats, cells: NDArray[np.int64]) -> Floats:
-    own = _means(scores, cells)[cells]
+    own = class_means(scores, cells)[cells]
     return np.subtract(scores, own, out=own)
 
 

@@ -54,5 +54,7 @@ class Novelty:
 
 
 def _distances(a: Floats, b: Floats) -> Floats:
-    squares = np.vecdot(a, a)[:, None] - 2 * a @ b.T + np.vecdot(b, b)
-    return np.sqrt(squares.clip(0))
+    squares = -2 * a @ b.T
+    squares += np.vecdot(a, a)[:, None]
+    squares += np.vecdot(b, b)
+    return np.sqrt(squares.clip(0, out=squares), out=squares)

@@ -93,7 +93,7 @@ class SavedModel:
                 )
             weights = (folder / "weights.safetensors").read_bytes()
             if hashlib.sha256(weights).hexdigest() != document["weights_sha256"]:
-                raise ValueError("weights.safetensors is not the file that was saved")
+                raise _damaged(folder, "weights.safetensors is not the file that was saved")
             arrays = safetensors.numpy.load(weights)
             card = Card.parse(document["card"], source=path)
             pipeline = Pipeline(card.spec.features, card.spec.build())
@@ -103,11 +103,18 @@ class SavedModel:
             return cls(card, pipeline, Novelty(**_decode(document["novelty"], arrays)))
         except ShaftwiseError:
             raise
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise ShaftwiseError(
-                f"The model in {folder} is damaged ({error}). Copy the whole folder again, or "
-                "delete it and run the study again."
-            ) from None
+        except OSError as error:
+            problem = f"{error.filename}: {error.strerror}"
+        except (ValueError, KeyError, TypeError) as error:
+            problem = f"model.json is cut short or was edited: {error}"
+        raise _damaged(folder, problem)
+
+
+def _damaged(folder: Path, problem: str) -> ShaftwiseError:
+    return ShaftwiseError(
+        f"The model in {folder} is damaged ({problem}). Copy the whole folder again, or delete it "
+        "and run the study again."
+    )
 
 
 def _encode(value: Any, key: str, arrays: Arrays) -> Any:

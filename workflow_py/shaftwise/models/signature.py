@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from shaftwise.errors import ShaftwiseError
-from shaftwise.models.classifier import Classifier, numbered
+from shaftwise.models.classifier import Classifier, class_means
+from shaftwise.models.inputs import numbered
 from shaftwise.models.scaling import Floats
 
 FAVOURED = "signature.background"
@@ -60,7 +61,7 @@ class SignatureClassifier(Classifier):
         for column, name in enumerate(getattr(self, "feature_names_in_", [""] * values.shape[1])):
             group = re.sub(r"(\.\d.*|\.[^.]*)$", "", name) if "." in name else ""
             self.groups_.setdefault(group, []).append(column)
-        parts = [values[:, columns] for columns in self.groups_.values()]
+        parts = [values.take(columns, axis=1) for columns in self.groups_.values()]
         fitted = [_Discriminant.fit(part, classes, recordings) for part in parts]
         self.discriminants_ = [array for one in fitted for array in vars(one).values()]
         self.weights_ = self._weights(parts, classes, recordings, points)
@@ -74,7 +75,7 @@ class SignatureClassifier(Classifier):
         size = len(self.discriminants_) // len(self.groups_)
         evidence = [
             _Discriminant(*self.discriminants_[i * size : (i + 1) * size]).evidence(
-                features[:, own]
+                features.take(own, axis=1)
             )
             for i, own in enumerate(self.groups_.values())
         ]
@@ -138,13 +139,16 @@ class _Discriminant:
         doubt = DOUBT_RECORDINGS / (
             DOUBT_RECORDINGS + max(0, np.count_nonzero(np.bincount(recordings)) - count)
         )
-        least = np.maximum(values.min(axis=0) / 1e3, 0) * (values.min() > 0)
+        lowest = values.min(axis=0)
+        least = lowest / 1e3 if (lowest > 0).all() else np.zeros_like(lowest)
         logs = _logarithms(values, least)
         centre = logs.mean(axis=0)
-        reach = np.array([2 * (logs - centre).std() / doubt**0.2 or 1.0])
-        squashed = _squashed((logs - centre) / reach, doubt)
-        means = np.array([squashed[classes == k].mean(axis=0) for k in range(count)])
-        residuals = squashed - means[classes]
+        deviations = logs - centre
+        spread = np.linalg.norm(deviations) / np.sqrt(values.size)
+        reach = np.array([2 * spread / doubt**0.2 or 1.0])
+        squashed = _squashed(deviations, reach, doubt)
+        means = class_means(squashed, classes)
+        residuals = np.subtract(squashed, means[classes], out=squashed)
         scatter = residuals.T @ residuals / len(values)
         # Windows of one recording don't show how another would differ, so most of what they
         # say about correlations is set aside.
@@ -158,10 +162,9 @@ class _Discriminant:
 
     def evidence(self, values: Floats) -> Floats:
         """Minus the log of each row's squared distance to each class."""
-        squashed = _squashed(
-            (_logarithms(values, self.least) - self.centre) / self.reach, self.doubt
-        )
-        white = (squashed - self.origin) @ self.whitener
+        deviations = _logarithms(values, self.least) - self.centre
+        squashed = _squashed(deviations, self.reach, self.doubt)
+        white = np.subtract(squashed, self.origin, out=squashed) @ self.whitener
         lengths = np.linalg.norm(self.means, axis=1) + 1e-300
         along = white @ self.means.T / lengths
         squares = np.vecdot(white, white)[:, None] - 2 * along * lengths + lengths**2
@@ -170,13 +173,15 @@ class _Discriminant:
         return -np.log(np.maximum(squares, 0) + 1)
 
 
-def _squashed(deviations: Floats, doubt: ArrayLike) -> Floats:
-    """Limits each deviation, so that a line that strays into one band can't outvote the rest.
+def _squashed(deviations: Floats, reach: Floats, doubt: ArrayLike) -> Floats:
+    """Limits each deviation in place, so that a stray line in one band can't outvote the rest.
 
     In doubt, a row's overall size is mostly taken out too, and its pattern is left.
     """
-    limited = np.tanh(deviations)
-    return limited / np.sqrt(1 + np.vecdot(limited, limited))[:, None] ** doubt
+    deviations /= reach
+    limited = np.tanh(deviations, out=deviations)
+    limited /= np.sqrt(1 + np.vecdot(limited, limited))[:, None] ** doubt
+    return limited
 
 
 def _logarithms(values: Floats, least: Floats) -> Floats:

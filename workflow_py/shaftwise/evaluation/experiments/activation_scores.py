@@ -1,7 +1,8 @@
 """Accuracy over the seeds of an activation comparison, and ReLTanh's lead over each rival."""
 
 import polars as pl
-from scipy.special import stdtrit
+
+from shaftwise.evaluation.experiments.intervals import mean_with_interval
 
 KEYS = ["activation", "pretrained"]
 
@@ -12,24 +13,13 @@ def _by_seed(runs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _mean_with_interval(column: str, seeds: int) -> list[pl.Expr]:
-    """Student's 95% interval; null for a single seed."""
-    values = pl.col(column)
-    margin = stdtrit(max(seeds - 1, 1), 0.975) * values.std() / seeds**0.5
-    return [
-        values.mean(),
-        (values.mean() - margin).alias("low"),
-        (values.mean() + margin).alias("high"),
-    ]
-
-
 def accuracies(runs: pl.DataFrame) -> pl.DataFrame:
     """activation, pretrained, accuracy, low, high, spread (over seeds) and failed; best first."""
     return (
         _by_seed(runs)
         .group_by(KEYS, maintain_order=True)
         .agg(
-            *_mean_with_interval("accuracy", runs["seed"].n_unique()),
+            *mean_with_interval("accuracy", runs["seed"].n_unique()),
             pl.sum("failed"),
             spread=pl.std("accuracy"),
         )
@@ -52,7 +42,7 @@ def leads(runs: pl.DataFrame) -> pl.DataFrame:
         .with_columns(lead=pl.col("own") - pl.col("accuracy"))
         .group_by(KEYS, maintain_order=True)
         .agg(
-            *_mean_with_interval("lead", runs["seed"].n_unique()),
+            *mean_with_interval("lead", runs["seed"].n_unique()),
             spread=((pl.var("own") + pl.var("accuracy")) / 2).sqrt(),
         )
         .sort("lead", descending=True, maintain_order=True)

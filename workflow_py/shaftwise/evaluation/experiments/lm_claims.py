@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import stdtrit
 
+from shaftwise.evaluation.experiments.intervals import mean_with_interval
 from shaftwise.evaluation.experiments.lm_comparison import Rival
 
 RIVALS: tuple[Rival, ...] = ("classic", "norgaard")
@@ -50,7 +50,5 @@ def judged_claims(runs: pl.DataFrame, shares: Mapping[Rival, float]) -> pl.DataF
 
 def _interval(pairs: pl.DataFrame, contrast: pl.Expr) -> tuple[float, float, float]:
     """The mean over seeds, and Student's 95% interval: NaN for a single seed."""
-    values = pairs.group_by("seed").agg(value=contrast.mean()).sort("seed")["value"].to_numpy()
-    mean, count = float(values.mean()), len(values)
-    reach = stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5 if count > 1 else np.nan
-    return mean, mean - reach, mean + reach
+    seeds = pairs.group_by("seed").agg(value=contrast.mean()).sort("seed")
+    return seeds.select(mean_with_interval("value", len(seeds))).fill_null(np.nan).row(0)

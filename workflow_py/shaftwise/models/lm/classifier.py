@@ -4,14 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
 from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.models.inputs import encoded
 from shaftwise.models.lm import paper
 from shaftwise.models.lm.estimator import LMEstimator
 from shaftwise.models.scaling import bulk_scaling, unit_range
@@ -102,9 +100,9 @@ class LMClassifier(ClassifierMixin, LMEstimator):
         """Train. Rows of one group, such as a recording, are held out for validation together."""
         self._check_options()
         values, labels = self._validated(X, y, multi_output=True)
-        labels = labels.toarray() if issparse(labels) else labels
-        multi_label = labels.ndim == 2 and labels.shape[1] > 1
-        strata = self._label_sets(labels) if multi_label else self._class_indices(labels)
+        self.classes_, labels = encoded(labels)
+        multi_label = labels.ndim == 2
+        strata = self._label_sets(labels) if multi_label else self._in_order(labels)
         if self.mode == "paper":
             steps = self.max_iter or paper.MOST_STEPS
             self._fit_network(
@@ -150,29 +148,18 @@ class LMClassifier(ClassifierMixin, LMEstimator):
         return self._outputs(X)
 
     def _label_sets(self, labels: NDArray[Any]) -> NDArray[np.intp]:
-        """Set ``classes_``, and number each row's combination of faults."""
+        """Number each row's combination of faults."""
         if self.mode == "paper":
             raise ShaftwiseError(
                 "y has several columns, but one class number can't name several faults. "
                 'Remove mode="paper".'
             )
-        if not ((labels == 0) | (labels == 1)).all():
-            raise ShaftwiseError(
-                "y has several columns, with values other than 0 and 1. "
-                "Give one label a row, or a 0/1 column for each fault."
-            )
-        self.classes_ = np.arange(labels.shape[1])
-        packed = np.ascontiguousarray(np.packbits(labels == 1, axis=1))
+        packed = np.ascontiguousarray(np.packbits(labels, axis=1))
         return np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_inverse=True)[1]
 
-    def _class_indices(self, labels: NDArray[Any]) -> NDArray[np.intp]:
-        """Set ``classes_``, and find each row's place in it."""
-        labels = column_or_1d(labels, warn=True)
-        try:
-            check_classification_targets(labels)
-            classes = np.unique(labels)
-        except (TypeError, ValueError) as error:
-            raise ShaftwiseError(f"y must hold class labels, all of one type. {error}") from None
+    def _in_order(self, places: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Put ``classes_`` in ``class_order``, and find each row's new place in it."""
+        classes = self.classes_
         if not 1 < len(classes) <= MOST_CLASSES:
             found = "only one class" if len(classes) == 1 else f"{len(classes):,} classes"
             raise ShaftwiseError(f"y has {found}. Give examples of 2 to {MOST_CLASSES:,} classes.")
@@ -183,4 +170,4 @@ class LMClassifier(ClassifierMixin, LMEstimator):
                 raise ShaftwiseError(f'class_order lacks "{name}". {suggestion(name, listed)}')
             order = np.argsort([listed.index(str(name)) for name in classes])
         self.classes_ = classes[order]
-        return np.argsort(order)[np.searchsorted(classes, labels)]
+        return np.argsort(order)[places]

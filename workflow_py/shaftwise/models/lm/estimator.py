@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from shaftwise.errors import ShaftwiseError
+from shaftwise.models.inputs import numbered, validated
 from shaftwise.models.lm.decay import candidate_decays, search_decay
 from shaftwise.models.lm.restarts import Restarts, joined_history
 from shaftwise.models.lm.validation import validation_splits
@@ -80,12 +81,7 @@ class LMEstimator(BaseEstimator):
             # Those checks take as long as ten steps of a small network.
             self.n_features_in_ = np.shape(arrays[0])[1]
             return arrays
-        try:
-            return validate_data(
-                self, *arrays, dtype=np.float64, order="C", ensure_all_finite=False, **options
-            )
-        except ValueError as error:
-            raise ShaftwiseError(f"{type(self).__name__}: {error}") from None
+        return validated(self, *arrays, order="C", ensure_all_finite=False, **options)
 
     def _outputs(self, X: ArrayLike) -> Floats:
         return self.network_.predict(self._validated(X, reset=False))
@@ -105,7 +101,8 @@ class LMEstimator(BaseEstimator):
         groups: ArrayLike | None = None,
     ) -> None:
         """Choose the weight decay if ``tuned``, train on every row, and combine the restarts."""
-        X, groups = finite_matrix(X, "X"), _checked_groups(groups, len(X))
+        X = finite_matrix(X, "X")
+        groups = None if groups is None else numbered(groups, len(X), "groups")
         sizes = {"inputs": X.shape[1], "hidden": int(hidden), "outputs": Y.shape[1]}
         at_once = fits_at_once(**sizes, rows=len(X), loss=loss)
         restarts = Restarts(X, Y, thread_count(self.n_jobs), at_once)
@@ -172,17 +169,6 @@ def _plain(X: Any, y: Any) -> bool:
     if not (type(X) is type(y) is np.ndarray and X.dtype == np.float64 and y.dtype.kind in "fiU"):
         return False
     return X.ndim == 2 and y.ndim in (1, 2) and len(X) == len(y) and X.size > 0 and y.size > 0
-
-
-def _checked_groups(groups: ArrayLike | None, rows: int) -> NDArray[Any] | None:
-    if groups is None:
-        return None
-    values = np.asarray(groups)
-    if values.shape != (rows,):
-        raise ShaftwiseError(
-            f"groups has shape {values.shape}, but X has {rows} rows. Give one group for each row."
-        )
-    return values.astype(str) if values.dtype == object else values
 
 
 def _generator(random_state: Any) -> np.random.Generator:

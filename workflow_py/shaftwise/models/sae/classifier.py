@@ -9,6 +9,7 @@ from sklearn.utils import check_random_state
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.models.classifier import MultiLabelClassifier
+from shaftwise.models.inputs import validated
 from shaftwise.models.sae.recipe import ActivationName, Choices, RecipeName, ThresholdRule
 from shaftwise.models.sae.whitening import Whitening
 from shaftwise.models.scaling import Floats
@@ -128,7 +129,7 @@ class SAEClassifier(MultiLabelClassifier):
 
     def scaled(self, X: ArrayLike) -> Floats:
         """The network's inputs for these rows."""
-        return Whitening(*self.scaling_)(self._validated(X, reset=False))
+        return Whitening(*self.scaling_)(validated(self, X, reset=False))
 
     def _probabilities(self, features: Floats) -> Floats:
         return self._answers(Whitening(*self.scaling_)(features))
