@@ -15,7 +15,7 @@ from torch import nn
 import shaftwise as sw
 from shaftwise.models.sae.recipe import RECIPES, ActivationName
 from shaftwise.models.sae.training import in_stacks, train
-from shaftwise.nn import ReLTanh
+from shaftwise.nn import Hexpo, ReLTanh, Swish
 
 PAPER = RECIPES["paper"]
 
@@ -113,17 +113,17 @@ def targets():
     yield training_case(work, get_args(ActivationName), 10, 10, step=6, goal=15)
 
 
-def module_case(shape):
+def module_case(ours, shape):
     x = torch.randn(shape, generator=torch.Generator().manual_seed(0)).requires_grad_()
 
     def both_ways(module):
         return lambda: torch.autograd.grad(module(x).square().sum(), [x, *module.parameters()])[0]
 
     return Case(
-        work=f"ReLTanh forward and backward, {shape[0]:,} x {shape[1]:,}",
+        work=f"{ours.__name__} forward and backward, {shape[0]:,} x {shape[1]:,}",
         peer="the formula under autograd",
-        ours=both_ways(ReLTanh()),
-        theirs=both_ways(PlainReLTanh()),
+        ours=both_ways(ours()),
+        theirs=both_ways(PLAIN[ours.__name__.lower()]()),
         agree=torch.testing.assert_close,
     )
 
@@ -131,7 +131,8 @@ def module_case(shape):
 def others():
     warnings.simplefilter("ignore", ConvergenceWarning)
     yield training_case("One ReLTanh SAE, the paper's recipe", ["reltanh"], 1, 20)
-    yield from map(module_case, [(25, 46), (4096, 1024)])
+    for module in (ReLTanh, Hexpo, Swish):
+        yield from (module_case(module, shape) for shape in [(25, 46), (4096, 1024)])
     fast = RECIPES["fast"]
     epochs = fast.tuning.epochs
     plain = MLPClassifier(

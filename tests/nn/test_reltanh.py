@@ -102,7 +102,8 @@ def test_a_start_out_of_bounds_is_refused(options):
         ReLTanh(**options)
 
 
-@pytest.mark.parametrize("rival", [Hexpo(), Swish()])
-def test_gradcheck_passes_for_the_rivals(rival):
-    x = torch.linspace(-3, 3, 8, dtype=torch.float64, requires_grad=True)
-    assert torch.autograd.gradcheck(rival, x)
+def test_the_rivals_follow_the_papers_formulas():
+    x = torch.linspace(-30, 30, 301, dtype=torch.float64)
+    torch.testing.assert_close(Swish()(x), x / (1 + torch.exp(-10 * x)))
+    expected = torch.where(x >= 0, 10 * (1 - torch.exp(-x / 10)), torch.exp(x / 20) - 1)
+    torch.testing.assert_close(Hexpo()(x), expected)

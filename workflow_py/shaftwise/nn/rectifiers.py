@@ -30,7 +30,7 @@ class Rectifiers:
             whole.split(list(widths), 1) for whole in self._buffers[:3]
         )
         """The backward pass copies each layer's d(loss)/d(value) to ``upstreams``."""
-        self._layer_of_unit = torch.block_diag(*(thresholds.new_ones(n, 1) for n in widths))
+        self._units_of_layer = torch.block_diag(*(thresholds.new_ones(1, n) for n in widths))
 
     def in_layer(self, index: int) -> Callable[[Tensor, Tensor, Tensor, Constants], None]:
         """A function like those in ``RIVALS``."""
@@ -53,8 +53,8 @@ class Rectifiers:
         # tanh'' = -2 tanh tanh', and the -2 comes last.
         if self.rule == "authors":
             level = tanh_of_half(self._doubled, self._doubled, self._constants)
+            level.addcmul_(level, torch.mul(level, level, out=self._spare), value=-1)
             pulls = self._upstream.mul_(level)
-            times_slope.grad_input(pulls, level, grad_input=pulls)
             above = torch.gt(self._beyond, self._constants.zero, out=self._spare)
             below = self._beyond.lt_(self._constants.zero)
             torch.mul(pulls, above, out=self._doubled)
@@ -70,7 +70,7 @@ class Rectifiers:
 
     def _totals(self, terms: Tensor) -> Tensor:
         """From (term, network, unit, row) to (layer, network, term)."""
-        return (terms.sum(3) @ self._layer_of_unit).permute(2, 1, 0)
+        return torch.stack([self._units_of_layer @ term.T for term in terms.sum(3)], -1)
 
     def bound(self) -> None:
         if self.rule == "authors":

@@ -23,7 +23,7 @@ _GEOMETRY = torch.tensor(
     [[HIGHEST_LOWER, 0], [-1, 1], [0, 2 * HIGHEST_UPPER]], dtype=torch.float32, device="cpu"
 ).unbind()
 
-times_slope = torch.ops.aten.tanh_backward
+times_slope = torch.ops.aten.tanh_backward.default
 """a (1 - b²) in one pass: for b = tanh(x), a times the slope at x."""
 
 
@@ -71,13 +71,13 @@ class _Function(torch.autograd.Function):
         through = times_slope(upstream, level)
         if ctx.rule == "authors":
             return through, -_authors_steps(upstream, x, beyond), None
-        # On a tail, the derivative for its threshold is tanh''(λ) (x - λ), and tanh'' = -2 tanh tanh'.
+        # On a tail, df/dλ is tanh''(λ) (x - λ), and tanh'' = -2 tanh tanh'.
         pulls, beyond = _wide(through * level), _wide(beyond)
         sums = torch.stack([pulls.dot(beyond.clamp_max(0)), -pulls.dot(beyond.relu())])
         return through, (sums + sums) * directions, None
 
 
-# torch would otherwise work this out at every call, which takes as long as a narrow layer.
+# torch would otherwise work this out at every call, which is felt in a narrow layer.
 _Function.forward.__signature__ = inspect.signature(_Function.forward)  # type: ignore[attr-defined]
 
 

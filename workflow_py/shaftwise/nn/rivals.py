@@ -83,7 +83,7 @@ class Swish(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return x * torch.sigmoid(SWISH_GAIN * x)
+        return functional.silu(SWISH_GAIN * x).div_(SWISH_GAIN)
 
 
 class Hexpo(torch.nn.Module):
@@ -94,4 +94,5 @@ class Hexpo(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.expm1(x.clamp_max(0) / 20) - 10 * torch.expm1(x.relu() / -10)
+        # Above zero the exponent is -x/10 and the factor -10; below, x/20 and 1.
+        return (functional.leaky_relu(x, -0.5) * -0.1).expm1() * (1 - 11 * (x > 0))
