@@ -24,7 +24,7 @@ machine: ../machines/cwru.yaml
 window: {samples: 2048}
 
 features:
-  # The wavelet is optimise_morlet's choice for six records outside this study: docs/reltanh.md.
+  # The wavelet is optimise_morlet's choice for six other records: docs/window-features.md.
   statistics: {transient: {centre: 6.6, bandwidth: 10.6}}
   spectrum: {bands: 64}
 

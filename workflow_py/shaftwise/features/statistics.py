@@ -39,7 +39,7 @@ def window_statistics(
     Seventeen describe the samples, in the unit of ``x`` or as ratios. As in the paper, skewness
     and kurtosis are <x³>/RMS³ and <x⁴>/RMS⁴, with the mean left in. Four describe the amplitude
     spectrum X(f) above 0 Hz: its mean, its centre Σ f X / Σ X, and its RMS frequency and spread.
-    Four more describe the spectrum of the Hilbert envelope. ``docs/reltanh.md`` has each formula.
+    Four more describe the spectrum of the Hilbert envelope. See ``docs/window-features.md``.
 
     Parameters
     ----------
