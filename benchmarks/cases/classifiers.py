@@ -1,6 +1,7 @@
 """The classifiers without a network, each beside the nearest thing in scikit-learn."""
 
 import numpy as np
+import polars as pl
 from scipy.stats import mannwhitneyu
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -38,7 +39,26 @@ def separation(X, y):
     return np.abs(wins / (y.sum() * (1 - y).sum()) - 0.5)
 
 
+def reference_case(rows):
+    X, y = simulated(rows, 2, 5)
+    moments = pl.DataFrame(X**2, ["gear.residual_m2", "gear.residual_m4"])
+    labels = np.where(y, "chipped", "healthy")
+
+    def plain():
+        variance = moments["gear.residual_m2"].to_numpy()[labels == "healthy"].mean()
+        return moments.select((pl.col("gear.residual_m4") / variance**2).alias("gear.NA4"))
+
+    return Case(
+        work=f"HealthyReference, fit and transform, {rows:,} rows",
+        peer="NumPy and Polars",
+        ours=lambda: sw.HealthyReference().fit_transform(moments, labels),
+        theirs=plain,
+        agree=np.testing.assert_allclose,
+    )
+
+
 def others():
+    yield from map(reference_case, (211, 1_000_003))
     shrunk = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
     for size in [(200, 50), (50_000, 128)]:
         yield classifier_case(sw.GaussianClassifier(), "scikit-learn's shrunk LDA", shrunk, *size)

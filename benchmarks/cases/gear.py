@@ -220,3 +220,9 @@ def others():
     yield features("Gear features, 60 s in windows of 300 turns", 60, 300)
     yield from angles()
     yield from indicators()
+    for seconds in (1, 60):
+        plan = sw.Simulation(gear="idler_24T", rate_hz=RATE, seconds=seconds)
+        yield Case(
+            work=f"Simulate a gearbox, {seconds} s",
+            ours=partial(plan.record, MACHINE, rpm=1800, load=20, size=2),
+        )

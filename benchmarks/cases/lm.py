@@ -122,6 +122,26 @@ def torch_fit(X, Y, hidden, steps):
     return steps, losses[-1]
 
 
+def torch_case(rows, inputs, hidden, outputs, steps):
+    from shaftwise.nn import fit_lm
+    from shaftwise.nn.conversion import to_sequential
+
+    X, Y = problem(rows, inputs, outputs)
+
+    def ours():
+        model = to_sequential(start(inputs, hidden, outputs))
+        run = fit_lm(model, X, Y, max_iter=steps, n_jobs=1)
+        return run.n_iter, run.history["loss"][-1]
+
+    return Case(
+        work=f"`fit_lm`, {steps} steps, {rows:,} rows, {inputs}-{hidden}-{outputs}",
+        peer=TORCH,
+        ours=ours,
+        theirs=partial(torch_fit, X, Y, hidden, steps),
+        agree=both_learn,
+    )
+
+
 def both_learn(ours, theirs):
     assert ours[0] == theirs[0]
     assert max(ours[1], theirs[1]) < 1, "a constant would do as well"
@@ -140,7 +160,7 @@ def step_case(*shape, peer=NUMPY, **options):
     rows, inputs, hidden, outputs, steps = shape
     arguments = (*problem(rows, inputs, outputs), hidden, steps)
     return Case(
-        work=f"LM, {steps} steps, {rows:,} rows, {inputs}-{hidden}-{outputs}",
+        work=f"LM, {steps} step{'s' if steps > 1 else ''}, {rows:,} rows, {inputs}-{hidden}-{outputs}",
         peer=peer,
         ours=partial(fit, *arguments),
         theirs=partial(numpy_fit if peer == NUMPY else torch_fit, *arguments),
@@ -251,6 +271,7 @@ def others() -> Iterator[Case]:
         (1_009, 4, 4, 50, 5),
     ]:
         yield step_case(*shape)
+    yield from (torch_case(*shape) for shape in [(97, 3, 5, 2, 10), (7_919, 11, 13, 3, 5)])
     yield from (classifier_case(*shape) for shape in [(100, 4, 3), (1_000, 25, 10), (3_000, 50, 4)])
     network, close = start(16, 16, 4), partial(np.testing.assert_allclose, atol=1e-12)
     jacobian_row = 8 * 4 * network.weights.size

@@ -6,6 +6,7 @@ import numpy as np
 import pywt
 import scipy.fft
 import scipy.signal
+import scipy.stats
 from limits import arithmetic_share
 from timing import Case
 
@@ -13,7 +14,15 @@ from shaftwise.features.feature_set import Windows
 from shaftwise.features.spectrum import SpectrumFeatures
 from shaftwise.features.statistics import window_statistics
 from shaftwise.recordings.recording import Recording
-from shaftwise.signal.morlet import SCALES, morlet_transform, morlet_transient
+from shaftwise.signal.morlet import (
+    BANDWIDTHS,
+    CENTRES,
+    FIRST_BANDWIDTH,
+    SCALES,
+    morlet_transform,
+    morlet_transient,
+    optimise_morlet,
+)
 
 RATE = 12_000
 WAVELET = (4.6, 24.0)
@@ -45,14 +54,27 @@ def plain_statistics(x, window):
     return columns
 
 
-def plain_transient(x):
+def plain_transform(x, centre, bandwidth):
     """One FFT of the signal, and one batched inverse for all the scales."""
-    (centre, bandwidth), scales = WAVELET, np.array(SCALES)[:, None]
+    scales = np.array(SCALES)[:, None]
     t = np.arange(-200, 201) / scales
     bank = np.exp(-t * t / bandwidth) * np.cos(2 * np.pi * centre * t) * (abs(t) <= 5)
     size = scipy.fft.next_fast_len(len(x) + 400, real=True)
     filters = scipy.fft.rfft(bank / np.sqrt(np.pi * bandwidth * scales), size)
-    W = scipy.fft.irfft(filters * scipy.fft.rfft(x - x.mean(), size), size)[:, 200 : 200 + len(x)]
+    W = scipy.fft.irfft(filters * scipy.fft.rfft(x - x.mean(), size), size)
+    return W[:, 200 : 200 + len(x)]
+
+
+def plain_optimum(x):
+    def entropy(centre, bandwidth):
+        return scipy.stats.entropy(abs(plain_transform(x, centre, bandwidth)).sum(1))
+
+    centre = min(CENTRES, key=lambda centre: entropy(centre, FIRST_BANDWIDTH))
+    return centre, min(BANDWIDTHS, key=lambda bandwidth: entropy(centre, bandwidth))
+
+
+def plain_transient(x):
+    W, scales = plain_transform(x, *WAVELET), np.array(SCALES)[:, None]
     squares = np.square(W - W.mean(1, keepdims=True))
     variance = squares.mean(1)
     kurtosis = np.vecdot(squares, squares) / variance**2
@@ -134,6 +156,27 @@ def others():
         peer="vectorised NumPy and SciPy",
         ours=lambda: morlet_transient(x, wavelet=WAVELET, n_jobs=1),
         theirs=lambda: plain_transient(x),
+        agree=close,
+    )
+    several = noise(24 * 2048)
+
+    def plain_fifty():
+        transients = np.concatenate([plain_transient(x) for x in several.reshape(-1, 2048)])
+        return plain_statistics(several, 2048) + plain_statistics(transients, 2048)
+
+    options = {"rate": RATE, "window": 2048, "transient": WAVELET, "n_jobs": 1}
+    yield Case(
+        work="The paper's 50 features, 24 windows of 2,048",
+        peer="vectorised NumPy and SciPy",
+        ours=lambda: list(window_statistics(several, **options).values()),
+        theirs=plain_fifty,
+        agree=close,
+    )
+    yield Case(
+        work="Choosing the Morlet wavelet, 509 samples",
+        peer="vectorised NumPy and SciPy",
+        ours=lambda: optimise_morlet(x[:509], n_jobs=1),
+        theirs=lambda: plain_optimum(x[:509]),
         agree=close,
     )
     rows = noise(500 * 2048).reshape(500, 2048)
