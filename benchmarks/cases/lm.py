@@ -159,8 +159,9 @@ def arithmetic_note(rows, inputs, hidden, outputs, steps, seconds):
 def step_case(*shape, peer=NUMPY, **options):
     rows, inputs, hidden, outputs, steps = shape
     arguments = (*problem(rows, inputs, outputs), hidden, steps)
+    counted = f"{steps} steps" if steps > 1 else "one step"
     return Case(
-        work=f"LM, {steps} step{'s' if steps > 1 else ''}, {rows:,} rows, {inputs}-{hidden}-{outputs}",
+        work=f"LM, {counted}, {rows:,} rows, {inputs}-{hidden}-{outputs}",
         peer=peer,
         ours=partial(fit, *arguments),
         theirs=partial(numpy_fit if peer == NUMPY else torch_fit, *arguments),

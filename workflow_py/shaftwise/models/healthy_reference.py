@@ -32,7 +32,10 @@ class HealthyReference(TransformerMixin, BaseEstimator):
     def fit(self, X: pl.DataFrame, y: ArrayLike) -> Self:
         labels = np.asarray(y)
         # In a matrix of labels, a healthy row has none.
-        sound = ~labels.any(axis=1) if labels.ndim == 2 else labels.astype(str) == self.healthy
+        if labels.ndim == 2:
+            sound = ~labels.any(axis=1)
+        else:
+            sound = labels.astype(str, copy=False) == self.healthy
         if not sound.any():
             known = suggestion(self.healthy, np.unique(labels)) if labels.ndim == 1 else ""
             raise ShaftwiseError(
@@ -52,11 +55,12 @@ class HealthyReference(TransformerMixin, BaseEstimator):
         pairs = _pairs(X)
         if [m2 for m2, _, _ in pairs] != list(self.variances_):
             raise ShaftwiseError("HealthyReference was fitted on other columns. Give it the same.")
-        formed = {
-            indicator: ratio(X[m4].to_numpy(), self.variances_[m2] ** 2)
+        moments = {name for pair in pairs for name in pair[:2]}
+        formed = (
+            pl.Series(indicator, ratio(X[m4].to_numpy(), self.variances_[m2] ** 2))
             for m2, m4, indicator in pairs
-        }
-        return X.drop(name for pair in pairs for name in pair[:2]).with_columns(**formed)
+        )
+        return pl.DataFrame([*(column for column in X if column.name not in moments), *formed])
 
 
 def _pairs(X: Any) -> list[tuple[str, str, str]]:

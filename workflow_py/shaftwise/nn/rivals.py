@@ -83,7 +83,7 @@ class Swish(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.silu(SWISH_GAIN * x).div_(SWISH_GAIN)
+        return x * (SWISH_GAIN * x).sigmoid_()
 
 
 class Hexpo(torch.nn.Module):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.machine import Gear, Machine, PlanetaryStage
+from shaftwise.signal.fourier import padded_length
 
 RATED_LOAD = 20.0
 MESH_HARMONICS = (1.0, 0.5, 0.25, 0.12)
@@ -85,8 +86,9 @@ class Rig:
         force += 3.5 * knock * self._knocks(gear, strikes)
         force *= (load / RATED_LOAD) ** 0.7 * self.chance.lognormal(0, 0.03)
         force += noise * 0.5 * self.chance.standard_normal(len(force))
-        response = np.fft.irfft(np.fft.rfft(force) * self._housing(len(force)), len(force))
-        return response[_LEAD_IN:].astype(np.float32)
+        length = padded_length(len(force))
+        response = np.fft.irfft(np.fft.rfft(force, length) * self._housing(length), length)
+        return response[_LEAD_IN : len(force)].astype(np.float32)
 
     def tach(self, *, pulses_per_rev: int, faults: float) -> NDArray[np.float32]:
         """A 0 to 5 V square wave with uneven marks, noise, and lost and extra pulses."""
