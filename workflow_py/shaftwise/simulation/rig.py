@@ -9,9 +9,9 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.fft import next_fast_len
 
 from shaftwise.machine import Gear, Machine, PlanetaryStage
-from shaftwise.signal.fourier import padded_length
 
 RATED_LOAD = 20.0
 MESH_HARMONICS = (1.0, 0.5, 0.25, 0.12)
@@ -86,7 +86,7 @@ class Rig:
         force += 3.5 * knock * self._knocks(gear, strikes)
         force *= (load / RATED_LOAD) ** 0.7 * self.chance.lognormal(0, 0.03)
         force += noise * 0.5 * self.chance.standard_normal(len(force))
-        length = padded_length(len(force))
+        length = next_fast_len(len(force))
         response = np.fft.irfft(np.fft.rfft(force, length) * self._housing(length), length)
         return response[_LEAD_IN : len(force)].astype(np.float32)
 
