@@ -23,6 +23,8 @@ def table(path):
         CLEAN.replace("load\n", "load\n-,-,,-\n"),
         CLEAN.replace(",", " , ").replace("-", "−"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\r\n"),  # From Python's csv module on Windows.
+        "\ufeff" + CLEAN.replace("RMS", '"RMS"').replace("worn", '"worn"'),
         CLEAN.replace("\n", ",,\n,,,,,\n") + "Total,1203,,\n",
         '"Two\nlines"\n' + ",RMS,peak,Label,load\n0,1.5,1200,worn,2.0\n1,-0.125,3,healthy,0.5\n",
     ],
@@ -31,6 +33,21 @@ def test_text_tables(tmp_path, text):
     (tmp_path / "t.csv").write_text(text, encoding="utf-8")
     assert table(tmp_path / "t.csv").columns == ["RMS", "peak", "Label", "load"]
     assert table(tmp_path / "t.csv").rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("cell", "label"),
+    [('6" pipe', '6" pipe'), ('0.007"', '0.007"'), ('"0.007"""', '0.007"'), (' "a, b"', "a, b")],
+)
+def test_inch_marks_and_quotes_in_late_rows(tmp_path, cell, label):
+    (tmp_path / "t.csv").write_text(CLEAN + "1,2,worn,2\n" * 20 + f"1,2,{cell},2\n" * 3)
+    assert table(tmp_path / "t.csv")["Label"][21:].to_list() == ["worn", *[label] * 3]
+
+
+def test_a_column_of_numbers_that_starts_empty_is_numeric(tmp_path):
+    (tmp_path / "t.csv").write_text("RMS,peak,label\n" + "1,,worn\n" * 20 + "1,2,worn\n")
+    with pytest.raises(ShaftwiseError, match='row 2, peak: "" is not a number'):
+        table(tmp_path / "t.csv")
 
 
 def test_workbooks_and_parquet(tmp_path):

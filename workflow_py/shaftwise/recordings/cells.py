@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -33,9 +33,6 @@ class Cells:
     """None where neither the cells nor the separator settle it."""
     separator: str | None
     """None for a workbook."""
-    line_end: str = "\n"
-    breaks_in_header: int = 0
-    """By how many lines the title and the header are longer than their rows."""
 
     def columns(self) -> list[tuple[str, ...]]:
         return list(zip(*(cells for _, cells in self.rows), strict=True))
@@ -148,10 +145,8 @@ def _from_csv(path: Path, is_header: HeaderTest, most_rows: int | None) -> Cells
         row, names = found[separator]
         reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
         _header(reader, is_header, row)
-        breaks = reader.line_num - row
         rows = list(islice(_filled(reader, first=row + 1), most_rows))
-        line_end = "\r" if stream.newlines == "\r" else "\n"  # Excel's "CSV (Macintosh)".
-    return replace(_table(path, names, rows, separator), line_end=line_end, breaks_in_header=breaks)
+    return _table(path, names, rows, separator)
 
 
 def _from_workbook(path: Path, is_header: HeaderTest) -> Cells | None:

@@ -1,10 +1,13 @@
 """A user's table of ready features, from CSV, xlsx or Parquet."""
 
 import math
-from collections.abc import Collection
+from codecs import BOM_UTF8
+from collections.abc import Collection, Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from shaftwise.errors import ShaftwiseError
@@ -22,6 +25,7 @@ from shaftwise.recordings.units import is_unit
 
 _TELLING_ROWS = 12
 _TELLING_CELLS = 5
+_BLOCK = 1 << 18
 
 Faults = dict[int, ValueError]
 """What is wrong with a column's cells, by their places."""
@@ -37,29 +41,41 @@ def read_feature_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
     wanted = {column_name(name) for name in text}
     if path.suffix.lower() == ".parquet":
         return _parquet(path, wanted)
-    top = read_cells(
+    read = partial(
+        read_cells,
         path,
         is_header=lambda cells: (
             sum(map(bool, cells)) > 1 and any(column_name(c) in wanted for c in cells)
         ),
         wanted=" or ".join(f'"{name}"' for name in text),
-        csv_rows=_TELLING_ROWS,
     )
+    top = read(csv_rows=_TELLING_ROWS)
+    plain = top.separator and _is_plain(path, top.separator)
+    if top.separator and not plain:
+        top = read()
     first = top.rows[0][1]
     has_units = any(cell == "-" or is_unit(cell) for cell in first)
     if len(top.rows) > 1 and has_units and not any(map(is_numeral, first)):
         del top.rows[0]
-    numeric = [
-        bool(name) and column_name(name) not in wanted and _starts_with_numbers(cells)
-        for name, cells in zip(top.header, top.columns(), strict=True)
-    ]
-    rows, *given = _all_rows(path, top, numeric).get_columns()
+    may_be_numeric = {name for name in top.header if name and column_name(name) not in wanted}
+    if top.separator and plain:
+        numeric = [
+            name in may_be_numeric and _starts_with_numbers(cells)
+            for name, cells in zip(top.header, top.columns(), strict=True)
+        ]
+        rows, *given = _all_rows(path, top.separator, top, numeric).get_columns()
+    else:
+        rows = pl.Series([row for row, _ in top.rows])
+        given = [pl.Series(cells).replace("", None) for cells in top.columns()]
     mark = top.decimal_mark
     if mark is None and top.separator:  # Later rows may settle it.
         mark = decimal_mark(cell for c in given if c.dtype == pl.String for cell in c.drop_nulls())
     columns, problems = [], []
-    for name, is_numeric, cells in zip(top.header, numeric, given, strict=False):
+    for name, cells in zip(top.header, given, strict=False):
         if name:
+            is_numeric = cells.dtype != pl.String or (
+                name in may_be_numeric and _starts_with_numbers(cells.drop_nulls()[:_TELLING_CELLS])
+            )
             column, faults = (_numbers if is_numeric else _categories)(cells.alias(name), mark)
             columns.append(column)
             problems += [f"{path}, row {rows[i]}, {name}: {fault}" for i, fault in faults.items()]
@@ -68,45 +84,54 @@ def read_feature_table(path: Path, *, text: Collection[str]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _starts_with_numbers(cells: tuple[str, ...]) -> bool:
+def _starts_with_numbers(cells: Iterable[str]) -> bool:
     numerals = [is_numeral(cell) for cell in islice(filter(None, cells), _TELLING_CELLS)]
     return 2 * sum(numerals) > len(numerals)
 
 
-def _all_rows(path: Path, top: Cells, numeric: list[bool]) -> pl.DataFrame:
+def _is_plain(path: Path, separator: str) -> bool:
+    """Whether each line of a CSV file is a row, and quotes only ever enclose a whole cell.
+
+    Polars misreads the rest: inch marks, line breaks in cells, and lines that end in a lone CR.
+    """
+    cr, lf, quote = b'\r\n"'
+    edges = [cr, lf, ord(separator)]
+    with path.open("rb") as stream:
+        while lines := stream.read(_BLOCK).removeprefix(BOM_UTF8) + stream.readline():
+            if cr not in lines and quote not in lines:
+                continue
+            codes = np.frombuffer(b"\n%b\n" % lines, np.uint8)
+            places = np.flatnonzero(codes <= quote)
+            returns, ends, quotes = (places[codes[places] == code] for code in (cr, lf, quote))
+            if (
+                (codes[returns + 1] != lf).any()
+                or (quotes.searchsorted(ends) % 2).any()
+                or not np.isin(codes[np.r_[quotes[::2] - 1, quotes[1::2] + 1]], edges).all()
+            ):
+                return False
+    return True
+
+
+def _all_rows(path: Path, separator: str, top: Cells, numeric: list[bool]) -> pl.DataFrame:
     """The number of each filled row, and then its cells."""
-    if top.separator is None:
-        columns = [pl.Series(cells).replace("", None) for cells in top.columns()]
-        return pl.DataFrame([pl.Series([row for row, _ in top.rows]), *columns])
     first = top.rows[0][0]
     # Polars takes any point for a decimal mark, but here one may group thousands.
     if top.decimal_mark != "." and b"." in path.read_bytes():
         numeric = [False] * len(numeric)
     dialect = Dialect(
-        separator=top.separator,
-        decimal_mark=top.decimal_mark,
-        lines_above=first - 1 + top.breaks_in_header,
-        line_end=top.line_end,
-        quoted=True,
+        separator=separator, decimal_mark=top.decimal_mark, lines_above=first - 1, quoted=True
     )
-    try:
-        table = without_blank_rows(read_columns(path, dialect, numeric), first=first)
-    except pl.exceptions.PolarsError:
-        raise ShaftwiseError(
-            f'{path} has a stray or unclosed quote (") in a cell. Remove or close it.'
-        ) from None
+    table = without_blank_rows(read_columns(path, dialect, numeric), first=first)
     if is_total(list(map(cell_text, table.row(-1)[1:]))):
         table = table[:-1]
     unnamed = [SPARE, *(str(i) for i, name in enumerate(top.header) if i and not name)]
     odd = {
         at for name in unnamed if table[name].count() for at in table[name].is_not_null().arg_true()
     }
-    for name in (str(i) for i, is_numeric in enumerate(numeric) if not is_numeric):
-        odd.update(table[name].str.contains("\n", literal=True).arg_true())
     problems = [
         f"{path}, row {row}: {problem}"
         for row, *cells in map(table.row, sorted(odd))
-        if (problem := row_problem(list(map(cell_text, cells)), top.header, top.separator))
+        if (problem := row_problem(list(map(cell_text, cells)), top.header, separator))
     ]
     if problems:
         raise ShaftwiseError(listed(problems))
