@@ -35,6 +35,11 @@ def timed(header, stamp):
 
 SAVED = {
     "clean": CLEAN,
+    "an inch mark in the footer": CLEAN + 'End of the 6" pump\n',
+    "an inch mark in a note": "Time (s),Motor (g),Note\n"
+    + BODY.replace("\n", ",\n").replace(",\n", ',on a 6" pipe\n', 1),
+    "a quoted note with the separator": "Time (s);Motor (g);Note\n"
+    + BODY.replace(",", ";").replace("\n", ";\n").replace(";\n", ';"on; cold"\n', 3),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
     "spaces and decimal commas": CLEAN.replace(",", "  ").replace(".", ","),

@@ -2,6 +2,7 @@
 
 import gzip
 import zipfile
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import replace
 from mmap import ACCESS_READ, mmap
@@ -52,6 +53,7 @@ def read(path: Path) -> list[Channel]:
     dialect = replace(layout.dialect, line_end=line_end)
     if dialect.separator == SPACES:
         data, dialect = _with_tabs(data), replace(dialect, separator="\t")
+    dialect = replace(dialect, quoted=_quotes_cells(data, dialect))
     cells, numbers = _sample_rows(data if isinstance(data, bytes) else path, dialect, layout, path)
     channels = with_axes(list(_channels(cells, numbers, layout)))
     # A time or row number shows whether a sample is lost. Without one, an empty row may be one.
@@ -103,6 +105,17 @@ def _with_tabs(data: Text) -> bytes:
         ends = (block == ord(" ")) & (codes[start - 1 : start - 1 + len(block)] > ord(" "))
         blocks.append((block - ends.view(np.uint8) * np.uint8(ord(" ") - ord("\t"))).tobytes())
     return b"".join(blocks)
+
+
+def _quotes_cells(data: Text, dialect: Dialect) -> bool:
+    """Whether the first quote among the samples opens a cell, and so is no inch mark."""
+    start = len(BOM_UTF8) if data[: len(BOM_UTF8)] == BOM_UTF8 else 0
+    for _ in range(dialect.lines_above):
+        start = data.find(dialect.line_end.encode(), start) + 1
+    for block in range(start, len(data), _BLOCK):  # A mapped file's own search is far slower.
+        if (at := block + data[block : block + _BLOCK].find(b'"')) >= block:
+            return at == start or chr(data[at - 1]) in {dialect.separator, dialect.line_end}
+    return False
 
 
 def _sample_rows(

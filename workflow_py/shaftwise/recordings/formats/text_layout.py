@@ -82,12 +82,7 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     comma = _has_decimal_comma([by_column[i] for i in numeric], path)
     if separator == "," and above:
         _check_not_split_at_decimals(above[-1], first, path)
-    dialect = Dialect(
-        separator=separator,
-        decimal_mark="," if comma else ".",
-        lines_above=start,
-        quoted=separator == "," or any('"' in line for line in sample),
-    )
+    dialect = Dialect(separator=separator, decimal_mark="," if comma else ".", lines_above=start)
     return Layout(dialect, columns, stated_rate(lines[:start]))
 
 
