@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from shaftwise.errors import ShaftwiseError
 from shaftwise.recordings.dates import date_in_name
+from shaftwise.recordings.loading import load_recording
 from shaftwise.recordings.sheet import read_sheet, write_sheet
 from shaftwise.recordings.sheet_marks import is_sheet
 
@@ -220,3 +221,11 @@ def test_a_merged_cell_holds_for_each_of_its_rows(read, tmp_path):
     book.active.merge_cells("B2:B3")
     book.save(tmp_path / "sheet.xlsx")
     assert [row.label for row in read_sheet(tmp_path / "sheet.xlsx")] == ["worn", "worn", None]
+
+
+def test_a_channel_is_found_though_the_sheet_respells_it(tmp_path):
+    (tmp_path / "a.csv").write_text("Ch 1,Ch 2\n0.5,9.5\n-0.5,8.5\n")
+    (tmp_path / "b.csv").write_text("Ch1,Ch2\n1.5,9.5\n-1.5,8.5\n")
+    (tmp_path / "sheet.csv").write_text("file,channel\na.csv,Ch 1\nb.csv,Ch1\n")
+    rows = read_sheet(tmp_path / "sheet.csv", defaults={"rate_hz": 8000})
+    assert [load_recording(row, row.path).samples[0] for row in rows] == [0.5, 1.5]

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaftwise.errors import ShaftwiseError
+from shaftwise.recordings.columns import folded
 from shaftwise.recordings.spelling import column_name
 
 SPECTRUM = "is a spectrum, not a time record. Export the waveform."
@@ -166,6 +167,8 @@ def pick(channels: list[Channel], name: str | None, *, path: Path) -> Channel:
         (lambda c: column_name(c.name), wanted),
         (lambda c: column_name(f"{c.name} {c.unit or ''}"), wanted),
         (lambda c: column_name(c.name.replace("/", ".").rpartition(".")[2]), wanted),
+        # A sheet gives "Ch1" and "Ch 1" of different files one spelling.
+        (lambda c: folded(c.name), folded(name)),
     ]:
         matches = [channel for channel in channels if target and spelling(channel) == target]
         if len(matches) == 1:
