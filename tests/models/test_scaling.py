@@ -34,3 +34,9 @@ def test_a_wild_value_counts_at_the_fence():
     fenced = X.clip(None, high + 1.5 * (high - low))
     centre, gain = robust_unit_variance(X)
     assert (centre[0], 1 / gain[0]) == pytest.approx((fenced.mean(), fenced.std()))
+
+
+def test_a_field_of_a_packed_record_array_is_read_as_it_is():
+    records = np.zeros(20, [("label", "u1"), ("features", "f8", 3)])
+    records["features"] = X = np.random.default_rng(0).normal(size=(20, 3))
+    np.testing.assert_allclose(unit_variance(records["features"]), [X.mean(0), 1 / X.std(0)])

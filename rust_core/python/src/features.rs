@@ -1,6 +1,9 @@
 //! Bindings of `shaftwise-features`.
 
-use numpy::{Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{
+    Element, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 use shaftwise_features::morlet::{self, Morlet};
 use shaftwise_features::scaling::{Columns, Scaling};
@@ -80,7 +83,7 @@ fn column_scaling<'py>(
     };
     let columns = Columns {
         values: &values,
-        count: x.as_array().ncols(),
+        count: x.shape()[1],
     };
     let Scaling { centres, gains } = py.detach(|| method(columns));
     Ok((

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use numpy::ndarray::Dimension;
-use numpy::{Element, PyReadonlyArray};
+use numpy::{Element, PyArrayMethods, PyReadonlyArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
@@ -19,6 +19,12 @@ pub fn refusal(error: impl Display) -> PyErr {
 pub fn row_major<'a, T: Element + Copy, D: Dimension>(
     array: &'a PyReadonlyArray<'_, T, D>,
 ) -> Cow<'a, [T]> {
+    // A field of a packed record array has strides that are not whole elements, which a view
+    // would round down.
+    if !array.is_aligned() {
+        let copy = array.cast_array::<T>(false).expect("memory for a copy");
+        return Cow::Owned(copy.to_vec().expect("a new array is contiguous"));
+    }
     let view = array.as_array();
     match view.to_slice() {
         Some(values) => Cow::Borrowed(values),
