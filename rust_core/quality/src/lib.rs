@@ -1,5 +1,7 @@
 //! The one pass over a signal that its quality checks start from.
 
+use shaftwise_simd::vectorised;
+
 /// Samples in a block, whose extremes are kept so that a later search can skip it.
 pub const BLOCK: usize = 1 << 16;
 const LANES: usize = 16;
@@ -22,15 +24,10 @@ pub struct Sweep {
 
 /// Sweeps finite samples. Without any, the mean and the RMS are zero.
 pub fn sweep<T: Sample>(x: &[T]) -> Sweep {
-    struct Work<'a, T>(&'a [T]);
-    impl<T: Sample> pulp::WithSimd for Work<'_, T> {
-        type Output = Sweep;
+    vectorised(
         #[inline(always)]
-        fn with_simd<S: pulp::Simd>(self, _: S) -> Sweep {
-            swept(self.0)
-        }
-    }
-    pulp::Arch::new().dispatch(Work(x))
+        || swept(x),
+    )
 }
 
 #[inline(always)]

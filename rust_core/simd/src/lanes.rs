@@ -195,3 +195,31 @@ mod avx2 {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every operation, on values for which fusing changes no rounding.
+    struct Everything;
+
+    impl WithLanes for Everything {
+        type Output = Vec<f64>;
+
+        #[inline(always)]
+        fn run<L: Lanes>(self, l: L) -> Vec<f64> {
+            let (a, b) = l.unzip([[1.0, -2.5], [4.0, 0.75], [9.0, 3.5], [16.0, 99.0]]);
+            let (whole, fraction) = l.split(b, l.splat(7.0));
+            let rows = [l.add(a, b), l.sub(a, b), l.mul(a, b), l.mul_add(a, b, a)];
+            let mut found = l.zip(l.sqrt(a), l.totals(rows)).concat();
+            found.extend(whole.map(f64::from));
+            found.extend(l.store(fraction));
+            found
+        }
+    }
+
+    #[test]
+    fn the_portable_lanes_agree_with_the_best() {
+        assert_eq!(Everything.run(Portable), with_lanes(Everything));
+    }
+}
