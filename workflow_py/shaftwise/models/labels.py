@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from shaftwise.errors import ShaftwiseError, suggestion
+from shaftwise.recordings.columns import folded
 from shaftwise.settings import Settings
 
 
@@ -23,34 +24,34 @@ class Labels(Settings):
         if not self.multi_label:
             return [label]
         names = (name.strip() for name in label.split("+"))
-        return [name for name in names if name and folded(name) != folded(self.healthy)]
+        return [name for name in names if name and label_key(name) != label_key(self.healthy)]
 
     def as_spelt_in(self, labels: list[str]) -> Self:
         """With the healthy label and the classes that occur in ``labels``, as first spelt there.
 
         Classes come in the given order, else healthy first. "normal" stands in for "healthy".
         """
-        spelt = {folded(label): label for label in reversed(labels)}
-        sound = ["healthy", "normal"] if self.healthy == "healthy" else [folded(self.healthy)]
+        spelt = {label_key(label): label for label in reversed(labels)}
+        sound = ["healthy", "normal"] if self.healthy == "healthy" else [label_key(self.healthy)]
         healthy = next((spelt[key] for key in sound if key in spelt), self.healthy)
         own = self.model_copy(update={"healthy": healthy})
-        found = {folded(name): name for label in reversed(labels) for name in own.parts(label)}
+        found = {label_key(name): name for label in reversed(labels) for name in own.parts(label)}
         by_name = sorted(found.values(), key=lambda name: (name != healthy, natural(name)))
-        order = dict.fromkeys(map(folded, [*self.classes, *by_name]))
+        order = dict.fromkeys(map(label_key, [*self.classes, *by_name]))
         return own.model_copy(update={"classes": [found[key] for key in order if key in found]})
 
     def completed(self, labels: list[str]) -> Self:
         """The same, but raises if ``classes`` are given and lack a label."""
-        found, given = self.as_spelt_in(labels), set(map(folded, self.classes))
+        found, given = self.as_spelt_in(labels), set(map(label_key, self.classes))
         for name in found.classes:
-            if given and folded(name) not in given:
+            if given and label_key(name) not in given:
                 raise ShaftwiseError(
                     f'the label "{name}" is not among "classes". {suggestion(name, self.classes)}'
                 )
         return found
 
     def spellings(self, labels: list[str]) -> dict[str, str]:
-        """One spelling for labels that differ only in letter case or in the order of their faults.
+        """One spelling for labels that differ only in case, spacing or the order of their faults.
 
         With ``multi_label``, it is how a prediction names these faults.
 
@@ -59,9 +60,9 @@ class Labels(Settings):
         """
         distinct = list(dict.fromkeys(labels))
         own = self.as_spelt_in(distinct)
-        faults = {label: set(map(folded, own.parts(label))) for label in distinct}
+        faults = {label: set(map(label_key, own.parts(label))) for label in distinct}
         return {
-            label: "+".join(name for name in own.classes if folded(name) in keys) or own.healthy
+            label: "+".join(name for name in own.classes if label_key(name) in keys) or own.healthy
             for label, keys in faults.items()
         }
 
@@ -89,9 +90,9 @@ class Labels(Settings):
         return ["+".join(classes[row.astype(bool)]) or self.healthy for row in targets]
 
 
-def folded(label: str) -> str:
-    """A label as it is matched: without letter case, and with a+b equal to b+a."""
-    return "+".join(sorted(name.strip() for name in label.casefold().split("+")))
+def label_key(label: str) -> str:
+    """A label as it is matched: without letter case or spacing, and with a+b equal to b+a."""
+    return "+".join(sorted(map(folded, label.split("+"))))
 
 
 def natural(text: str) -> list[float | str]:

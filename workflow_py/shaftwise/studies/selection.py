@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from shaftwise.errors import ShaftwiseError, suggestion
-from shaftwise.models.labels import folded
+from shaftwise.models.labels import label_key
 from shaftwise.recordings.sheet_marks import sheet_column
 
 Column = Annotated[str, AfterValidator(sheet_column)]
@@ -14,11 +14,11 @@ Column = Annotated[str, AfterValidator(sheet_column)]
 
 
 def comparable(value: object) -> str:
-    """A value as it is matched: without letter case, 30.0 equal to 30, and a+b to b+a."""
+    """A value as it is matched: as a label is, and with 30.0 equal to 30."""
     try:
         return repr(float(str(value)))
     except ValueError:
-        return folded(str(value))
+        return label_key(str(value))
 
 
 def as_list(given: Any) -> Any:
