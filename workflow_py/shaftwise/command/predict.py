@@ -20,6 +20,10 @@ def predict(
     rate: inputs.Rate = None,
     rpm: inputs.Rpm = None,
     tach: inputs.Tach = None,
+    bearing: Annotated[
+        str | None,
+        typer.Option(help="The bearing under the sensor, named as in the training sheet."),
+    ] = None,
     as_json: inputs.AsJson = False,
 ) -> None:
     """Classify recordings with a model that a study saved.
@@ -32,7 +36,7 @@ def predict(
 
     saved = SavedModel.load(model)
     applying.recipe_of(saved.card)
-    options = {"channel": channel, "rate_hz": rate, "rpm": rpm, "tach": tach}
+    options = {"channel": channel, "rate_hz": rate, "rpm": rpm, "tach": tach, "bearing": bearing}
     rows = inputs.rows_of(
         files, saved.card.wiring | {k: v for k, v in options.items() if v is not None}
     )

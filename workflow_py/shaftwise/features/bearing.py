@@ -66,9 +66,10 @@ def bearing_under_sensor(windows: Windows) -> tuple[dict[str, float], float, flo
     if name is None and len(machine.bearings) == 1:
         (name,) = machine.bearings
     if name is None or windows.rpm is None:
+        what, key = ("the speed", "rpm") if name else ("the bearing", "bearing")
         raise ShaftwiseError(
-            'bearing features need the speed and the bearing. Fill in "rpm" and "bearing" in the '
-            "sheet or under the study's defaults, or give a command --rpm."
+            f'bearing features need {what}. Fill in "{key}" in the sheet or under the study\'s '
+            f"defaults, or give a command --{key}."
         )
     mounted = machine.bearing(name)
     return mounted.type.orders, machine.shaft_orders[mounted.shaft], windows.rpm / 60
