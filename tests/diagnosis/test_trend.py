@@ -75,3 +75,8 @@ def test_agreement_counts_each_kind_of_outcome():
     table = pl.DataFrame(cases, ["label", "verdict", "wanted"], orient="row")
     found = agreement(table.with_columns(top_fault="verdict"))
     assert found["outcome"].to_list() == found["wanted"].to_list()
+
+
+def test_a_point_has_no_limit_until_it_could_raise_an_alarm():
+    assert trend(history(days=7))["limit"].count() == 0
+    assert trend(history(days=8))["limit"].null_count() == 0

@@ -31,7 +31,7 @@ def trend(diagnoses: pl.DataFrame, settings: DiagnosisSettings | None = None) ->
     The baseline is the median of a point's first records. The limit lies four robust standard
     deviations above it, on a log scale. ``alarm`` marks each record of a sustained run above the
     limit, and ``fault`` is what the run's verdicts name, if they agree with the indicator.
-    A point with too few records for a baseline has values and no limits.
+    A point with too few records for a baseline and an alarm has values and no limits.
     """
     settings = settings or DiagnosisSettings()
     dated = diagnoses.drop_nulls(["recorded_at", "verdict"]).sort(
@@ -93,7 +93,7 @@ def _against_baseline(
     in_baseline = np.arange(len(values)) < early
     healthy = values[in_baseline & ~np.isnan(values)]
     baseline = limit = np.nan
-    if len(healthy) >= 3 and len(values) > early:
+    if len(healthy) >= 3 and len(values) >= early + sustained:
         # Scores of noise are near 0, where a ratio means nothing.
         offset, least = (THRESHOLD, THRESHOLD) if name.startswith("score.") else (1e-300, 0)
         logs = np.log(healthy + offset)
