@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use shaftwise_simd::{Lanes, WithLanes, with_lanes};
+use shaftwise_simd::{Lanes, WithLanes, vectorised, with_lanes};
 
 use crate::spectra::Spectra;
 use crate::{lanes, sharing};
@@ -64,7 +64,10 @@ impl<T: Copy + Into<f64>> WithLanes for Describe<'_, T> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> [f64; COUNT] {
         let mut row = [0.0; COUNT];
-        let in_time @ [range, _, mean, ..] = time_statistics(self.window);
+        let in_time @ [range, _, mean, ..] = vectorised(
+            #[inline(always)]
+            || time_statistics(self.window),
+        );
         row[..17].copy_from_slice(&in_time);
         if range == 0.0 {
             return row;
@@ -99,7 +102,7 @@ fn time_statistics<T: Copy + Into<f64>>(x: &[T]) -> [f64; 17] {
             v.abs().sqrt(),
         ]
     };
-    let [highest, deepest, sums @ ..] = lanes::maxima_and_sums::<2, 4, _, _>(x, terms);
+    let [highest, deepest, sums @ ..] = lanes::maxima_and_sums::<2, 8, _, _>(x, terms);
     let [mean, square, cube, fourth, magnitude, root] = sums.map(|sum| sum / count);
     let variance = lanes::sum(x, |v| (v - mean).powi(2)) / count;
     let (peak, rms, root_amplitude) = (highest.max(deepest), square.sqrt(), root * root);

@@ -196,6 +196,7 @@ impl Dots<'_> {
         let at = |i: usize, n: usize| lefts[i][n];
         while r < right.ncols() {
             r += match right.ncols() - r {
+                6.. if S::REGISTER_COUNT >= 32 => tile::<S, L, 6>(simd, sums, right, length, r, at),
                 1 => tile::<S, L, 1>(simd, sums, right, length, r, at),
                 2 | 4 => tile::<S, L, 2>(simd, sums, right, length, r, at),
                 _ => tile::<S, L, 3>(simd, sums, right, length, r, at),
@@ -221,7 +222,7 @@ fn columns<S: Simd, const N: usize>(
 
 /// Adds the dots of `L` left columns with `R` right columns from `r` on. Returns `R`.
 ///
-/// 4 x 3 running sums and their operands just fill the 16 registers of AVX2.
+/// With their operands, 4 x 3 running sums just fill 16 registers, and 4 x 6 fill 32.
 #[inline(always)]
 fn tile<S: Simd, const L: usize, const R: usize>(
     simd: S,
@@ -250,17 +251,33 @@ fn tile<S: Simd, const L: usize, const R: usize>(
     R
 }
 
-/// The sum of each vector's lanes. AVX2 can do four vectors for the price of two.
+/// The sum of each vector's lanes. x86 can do four vectors for the price of two.
 #[inline(always)]
 fn across<S: Simd, const L: usize>(simd: S, vectors: [S::f64s; L]) -> [f64; L] {
     #[cfg(target_arch = "x86_64")]
-    if let Some(&avx2) = (&simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+    if let Some(avx2) = avx2_within(&simd) {
         use shaftwise_simd::Lanes;
-        let rows = from_fn(|i| avx2.load(pulp::bytemuck::cast(vectors[i.min(L - 1)])));
+        let rows = from_fn(
+            #[inline(always)]
+            |i| {
+                let fours: &[[f64; 4]] = pulp::bytemuck::cast_slice(&vectors[i.min(L - 1)..][..1]);
+                match *fours {
+                    [low, high] => avx2.add(avx2.load(low), avx2.load(high)),
+                    _ => avx2.load(fours[0]),
+                }
+            },
+        );
         let totals = avx2.store(avx2.totals(rows));
         return from_fn(|i| totals[i]);
     }
     from_fn(|i| simd.reduce_sum_f64s(vectors[i]))
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn avx2_within(simd: &dyn std::any::Any) -> Option<pulp::x86::V3> {
+    let wider = simd.downcast_ref::<pulp::x86::V4>().map(|avx512| &**avx512);
+    wider.or(simd.downcast_ref()).copied()
 }
 
 #[cfg(test)]
@@ -271,13 +288,26 @@ mod tests {
 
     #[test]
     fn every_tile_shape_matches_a_matrix_product() {
-        for (lefts, rights) in (1..20).flat_map(|l| (1..9).map(move |r| (l, r))) {
+        let widths = [
+            Arch::Scalar,
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
+            Arch::new(),
+        ];
+        for (lefts, rights) in (1..20).flat_map(|l| (1..14).map(move |r| (l, r))) {
             let left = Mat::from_fn(24, lefts, |n, i| ((n * 7 + i * 3) % 11) as f64);
             let right = Mat::from_fn(24, rights, |n, j| ((n * 5 + j * 2) % 13) as f64);
-            let mut sums = vec![1.0; lefts * rights];
-            add_dots(&mut sums, &left, &right, Wanted::All);
             let expected = left.transpose() * &right + Mat::<f64>::ones(lefts, rights);
-            assert_eq!(MatRef::from_row_major_slice(&sums, lefts, rights), expected);
+            for width in &widths {
+                let mut sums = vec![1.0; lefts * rights];
+                width.dispatch(Dots {
+                    sums: &mut sums,
+                    left: Left::Columns(&left),
+                    right: &right,
+                    wanted: Wanted::All,
+                });
+                assert_eq!(MatRef::from_row_major_slice(&sums, lefts, rights), expected);
+            }
         }
     }
 }
