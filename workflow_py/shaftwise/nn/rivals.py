@@ -83,7 +83,7 @@ class Swish(torch.nn.Module):
     """
 
     def forward(self, x: Tensor) -> Tensor:
-        return x * (SWISH_GAIN * x).sigmoid_()
+        return functional.silu(SWISH_GAIN * x).div_(SWISH_GAIN)
 
 
 class Hexpo(torch.nn.Module):
