@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from shaftwise import LMClassifier, ShaftwiseError
+from shaftwise.evaluation.experiments import lm_runs
 from shaftwise.evaluation.experiments.lm_claims import judged_claims
 from shaftwise.evaluation.experiments.lm_comparison import METHODS, LMComparison
 from shaftwise.evaluation.folds import make_folds
@@ -36,6 +37,19 @@ def test_a_run_is_what_the_classifier_gives_on_that_fold(compared):
     run = tables["runs"].filter(fold="speed=10", seed=2, method="norgaard")
     expected = (model.n_iter_, model.n_solves_, model.score(X[fold.test], data.y[fold.test]))
     assert run.select("steps", "solves", "accuracy").row(0) == expected
+
+
+def test_no_method_is_always_timed_first(compared, monkeypatch):
+    data, folds, _ = compared
+    firsts, fit = {}, lm_runs._levenberg_marquardt
+
+    def noting(data, trial, method):
+        firsts.setdefault((trial.fold.name, trial.fold.seed), method)
+        return fit(data, trial, method)
+
+    monkeypatch.setattr(lm_runs, "_levenberg_marquardt", noting)
+    LMComparison.parse(SETTINGS, source="test").run(data, folds)
+    assert len(set(firsts.values())) > 1
 
 
 def test_every_trainer_of_the_papers_network_starts_from_the_same_error(compared):

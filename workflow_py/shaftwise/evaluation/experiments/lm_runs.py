@@ -55,12 +55,14 @@ def compare(
             maps.append(
                 points[fold.train].with_columns(method=pl.lit("training"), predicted="label")
             )
+        # Methods take turns, so that a change in the machine's load falls on all alike. Their
+        # order is drawn, since the first pays for cold caches, which can decide a short race.
+        outcomes = {"gradient_descent": descents[index]}
+        turns = [method for method in METHODS if method not in outcomes]
+        np.random.default_rng(index).shuffle(turns)
+        outcomes |= {method: _levenberg_marquardt(data, trials[index], method) for method in turns}
         for method in METHODS:
-            # Methods take turns, so that a change in the machine's load falls on all alike.
-            if method == "gradient_descent":
-                outcome = descents[index]
-            else:
-                outcome = _levenberg_marquardt(data, trials[index], method)
+            outcome = outcomes[method]
             key: dict[str, Any] = {"fold": fold.name, "method": method}
             runs.append(
                 key
