@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use rustfft::{Fft, FftPlanner};
-use shaftwise_simd::{Aligned, Lanes, vectorised};
+use shaftwise_simd::{Aligned, Lanes};
 
 /// Lines are unpacked four from each end at a time.
 const FEWEST_POINTS: usize = 8;
@@ -79,15 +79,9 @@ impl Spectra {
         transform(packed, lines);
         let scale = 1.0 / points as f64;
         for copy in packed.chunks_mut(wave.len()) {
-            let samples = copy.iter_mut().zip(wave).zip(&*lines);
-            vectorised(
-                #[inline(always)]
-                move || {
-                    for ((envelope, &x), hilbert) in samples {
-                        *envelope = ((x.into() - mean).powi(2) + (scale * hilbert).powi(2)).sqrt();
-                    }
-                },
-            );
+            for ((envelope, &x), hilbert) in copy.iter_mut().zip(wave).zip(&*lines) {
+                *envelope = ((x.into() - mean).powi(2) + (scale * hilbert).powi(2)).sqrt();
+            }
         }
         transform(packed, lines);
         let of_envelope = unpack(lanes, &self.angles, cast_slice(lines), None);

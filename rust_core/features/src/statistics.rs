@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use shaftwise_simd::{Lanes, WithLanes, vectorised, with_lanes};
+use shaftwise_simd::{Lanes, WithLanes, with_lanes};
 
 use crate::spectra::Spectra;
 use crate::{lanes, sharing};
@@ -64,10 +64,7 @@ impl<T: Copy + Into<f64>> WithLanes for Describe<'_, T> {
     #[inline(always)]
     fn run<L: Lanes>(self, lanes: L) -> [f64; COUNT] {
         let mut row = [0.0; COUNT];
-        let in_time @ [range, _, mean, ..] = vectorised(
-            #[inline(always)]
-            || time_statistics(self.window),
-        );
+        let in_time @ [range, _, mean, ..] = time_statistics(self.window);
         row[..17].copy_from_slice(&in_time);
         if range == 0.0 {
             return row;

@@ -42,7 +42,7 @@ pub trait WithLanes {
     fn run<L: Lanes>(self, lanes: L) -> Self::Output;
 }
 
-/// Runs `work` on the best lanes that the processor has.
+/// Runs `work` on the best lanes that the processor has. Its plain loops may get wider vectors.
 pub fn with_lanes<W: WithLanes>(work: W) -> W::Output {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = pulp::x86::V3::try_new() {
@@ -54,7 +54,11 @@ pub fn with_lanes<W: WithLanes>(work: W) -> W::Output {
                 self.0.run(self.1)
             }
         }
-        return avx2.vectorize(Call(work, avx2));
+        let call = Call(work, avx2);
+        return match pulp::x86::V4::try_new() {
+            Some(avx512) => avx512.vectorize(call),
+            None => avx2.vectorize(call),
+        };
     }
     work.run(Portable)
 }
